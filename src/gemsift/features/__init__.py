@@ -1,0 +1,1 @@
+"""Text as numbers: counts, weights, LSI, encoders and the neighbour graph."""

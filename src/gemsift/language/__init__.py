@@ -1,0 +1,1 @@
+"""Tokens, function words, stems and languages."""

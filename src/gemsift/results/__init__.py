@@ -1,0 +1,1 @@
+"""The frozen records that jobs return and the report draws."""
