@@ -1,0 +1,197 @@
+"""Hand-built results, and a headless browser to open their reports in."""
+
+import dataclasses
+import json
+import re
+import shutil
+from collections import Counter
+
+import numpy as np
+import polars as pl
+import pytest
+
+from gemsift.report import render_report
+from gemsift.results.grouping import DocumentMap, Family, Group, Grouping, Quote, Run, Subgroup
+
+BROWSER_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+HOSTILE = (
+    "</script><script>window.ran=1</script><!--<script> {{ 7*191 }} {% raw %}"
+    "\"'><img src=x onerror=window.ran=1></title></style>&amp;"
+)
+
+
+def build(texts, labels, names=None, *, families=0, mapped=500):
+    """A result in which `labels` give each text's group, from 1, or None to set it aside."""
+    sizes = Counter(label for label in labels if label)
+    names = names or [f"subject number {group}" for group in range(1, len(sizes) + 1)]
+    table = pl.DataFrame({"group": labels}, schema={"group": pl.Int32}).with_row_index("row", 1)
+    grouped = pl.col("group").is_not_null()
+    table = table.with_columns(
+        subgroup=pl.when((pl.col("group") == 1) & (sizes[1] > 3)).then(1 + pl.col("row") % 2),
+        confidence=pl.when(grouped).then(0.5 + pl.col("row") % 50 / 100),
+        note=pl.when(~grouped).then(pl.lit("no words")),
+        email=pl.lit("private@example.com"),
+    )
+    groups = tuple(_group(table, number, name, families) for number, name in enumerate(names, 1))
+    quoted = {row for group in groups for part in (group, *group.subgroups) for row in part.examples}
+    total = sizes.total()
+    distinct = len({text for text, label in zip(texts, labels, strict=True) if label})
+    aside = {"no words": len(texts) - total} if total < len(texts) else {}
+    return Grouping(
+        groups=groups,
+        families=tuple(_family(groups, number) for number in range(1, families + 1)),
+        assignments=table,
+        texts=pl.Series(texts),
+        quotes={row: Quote(None, texts[row - 1]) for row in quoted},
+        map=_map(table.filter(grouped), len(groups), mapped),
+        columns={"message": "text", "email": "ignored"},
+        notes=("Read as UTF-8.",),
+        run=Run(
+            "inbox.csv", len(texts), total, distinct, distinct, aside, ("English",), "static", None, 7, "1.2"
+        ),
+    )
+
+
+def _group(table, number, name, families):
+    members = table.filter(group=number)
+    subgroups = tuple(
+        Subgroup(part, f"part {part}", rows.height, (f"detail{part}",), (rows["row"][0],))
+        for part in (1, 2)
+        if (rows := members.filter(subgroup=part)).height
+    )
+    return Group(
+        group=number,
+        name=name,
+        size=members.height,
+        terms=(f"marker{number}x", "rare"),
+        frequent_terms=("common",),
+        examples=tuple(members["row"].head(3).reverse()),
+        stability=(0.9, 0.6, 0.3)[(number - 1) % 3],
+        family=(number - 1) % families + 1 if families else None,
+        subgroups=subgroups,
+    )
+
+
+def _family(groups, number):
+    members = [group for group in groups if group.family == number]
+    return Family(number, f"family {number}", sum(g.size for g in members), tuple(g.group for g in members))
+
+
+def _map(grouped, groups, mapped):
+    """Each group is a small cloud on a sunflower spiral."""
+    random = np.random.default_rng(0)
+    steps = np.arange(groups)
+    spiral = 0.42 * np.sqrt(steps / groups) * np.exp(2.4j * steps)
+    anchors = 0.5 + np.column_stack([spiral.real, spiral.imag])
+    shown = grouped[np.sort(random.permutation(grouped.height)[:mapped])]
+    positions = anchors[shown["group"].to_numpy() - 1] + random.uniform(-0.04, 0.04, (shown.height, 2))
+    rows = shown["row"].to_numpy().astype(np.int64)
+    return DocumentMap(rows, positions.astype(np.float32), anchors.astype(np.float32))
+
+
+@pytest.fixture(scope="session")
+def make_grouping():
+    return build
+
+
+@pytest.fixture(scope="session")
+def inbox():
+    """Three groups of 50, 30 and 10, one repeat, and two rows set aside."""
+    texts = [f"My card was declined at shop {n}" for n in range(49)] + ["My card was declined at shop 0"]
+    texts += [f"Where is the refund for order {n}?" for n in range(29)] + ["A refund to my CARD, please"]
+    texts += [
+        "Le CAFÉ est fermé",
+        "Un cafe\u0301 noir",
+        "Die Straße ist gesperrt",
+        "今天天气很好",
+        "आधुनिक मानक हिन्दी",
+        "مَرْحَبًا بالعالم",
+        "ΟΔΟΣ Αθηνάς",
+        "I write C++ (mostly)",
+        "İstanbul ﬁle",
+        "filler " * 200 + "needle at the end",
+    ]
+    labels = [1] * 50 + [2] * 30 + [3] * 10
+    return build([*texts, "", "👍"], [*labels, None, None], ["card declined", "late refund", "Résumé"])
+
+
+@pytest.fixture(scope="session")
+def crowd():
+    """150 groups in 20 families, from 13,000 rows."""
+    texts = [f"Request {n} asks why the payment has not arrived in the account yet" for n in range(13_000)]
+    return build(texts, [n % 150 + 1 for n in range(13_000)], families=20, mapped=3_000)
+
+
+@pytest.fixture(scope="session")
+def single():
+    return build(["Only this"], [1], ["only this"])
+
+
+@pytest.fixture(scope="session")
+def hostile_text():
+    return HOSTILE
+
+
+@pytest.fixture(scope="session")
+def hostile():
+    """Markup and template syntax in every string that a user can supply."""
+    base = build([HOSTILE] * 7, [1, 1, 1, 1, 2, 2, None], [HOSTILE] * 2, families=1)
+    words = {"name": HOSTILE, "terms": (HOSTILE,)}
+    replace = dataclasses.replace
+    groups = tuple(
+        replace(
+            g, **words, frequent_terms=(HOSTILE,), subgroups=tuple(replace(s, **words) for s in g.subgroups)
+        )
+        for g in base.groups
+    )
+    return replace(
+        base,
+        groups=groups,
+        families=(replace(base.families[0], name=HOSTILE),),
+        assignments=base.assignments.with_columns(note=pl.lit(HOSTILE)),
+        quotes=dict.fromkeys(base.quotes, Quote(HOSTILE, HOSTILE)),
+        columns={HOSTILE: "text"},
+        notes=(HOSTILE,),
+        run=replace(base.run, source=HOSTILE, encoder=HOSTILE, languages=(HOSTILE,), set_aside={HOSTILE: 1}),
+    )
+
+
+@pytest.fixture(scope="session")
+def embedded():
+    """Read the JSON out of a report."""
+    return lambda page: json.loads(re.search(r'id="data">(.*?)</script>', page, re.DOTALL)[1])
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("no chromium on PATH: install it to run the report's browser tests")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        launched = driver.chromium.launch(executable_path=chromium, args=BROWSER_FLAGS)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def open_report(browser, tmp_path):
+    """Open a result's report. Any console error or request for another file fails the test."""
+    faults, pages = [], []
+    path = tmp_path / "report.html"
+
+    def open_(grouping, width=1280, **options):
+        path.write_text(render_report(grouping), encoding="utf-8")
+        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
+        pages.append(page)
+        page.set_default_timeout(10_000)
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", lambda request: request.url != path.as_uri() and faults.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_
+    for page in pages:
+        page.close()
+    assert faults == []
