@@ -1,0 +1,7 @@
+"""Files and Python objects in, one table of records out; and which column holds the text."""
+
+from gemsift.reading.columns import Columns, choose_columns, join_texts, match_text_columns
+from gemsift.reading.inputs import Data, read_records
+from gemsift.reading.records import Records
+
+__all__ = ["Columns", "Data", "Records", "choose_columns", "join_texts", "match_text_columns", "read_records"]

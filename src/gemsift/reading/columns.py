@@ -1,0 +1,148 @@
+"""Decide which columns are the text, the title and the id, and join the text."""
+
+import difflib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from gemsift.errors import InputError
+from gemsift.reading.headers import is_blank
+from gemsift.reading.names import TITLE_WORDS, name_key, name_words
+from gemsift.reading.prose import fill_share, is_named_text, prose_score
+from gemsift.reading.wording import listed
+
+_CLOSE = 0.6  # A runner-up with this share of the winner's score may be the one that the user meant.
+_TITLE_FILL = 0.5  # Below this, most quoted documents would have no title to stand under.
+# "Subject line" and "review title" name a document; "job title" and "subject id" do not.
+_TITLE_ENDINGS = frozenset({"line", "text"})
+_OTHER_TITLES = frozenset({"job", "position", "product", "course", "user", "customer", "contact"})
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What each column of a table is for.
+
+    Attributes:
+        text: The columns whose text forms the groups.
+        title: A column to show above a quoted document.
+        id: The column that identifies a record.
+        roles: For every column, "text", "described" or "ignored".
+        notes: Sentences for the user about a text column that was detected.
+    """
+
+    text: tuple[str, ...]
+    title: str | None
+    id: str | None
+    roles: Mapping[str, str]
+    notes: tuple[str, ...]
+
+
+def choose_columns(
+    table: pl.DataFrame, *, text: Sequence[str] = (), id: str | None = None, ignore: Sequence[str] = ()
+) -> Columns:
+    """Check the named columns against the table, and detect the text column when none is named."""
+    chosen = _resolve(table, text, "--text")
+    id_column = None if id is None else _resolve(table, [id], "--id")[0]
+    ignored = _resolve(table, ignore, "--ignore")
+    if both := [name for name in chosen if name in ignored]:
+        raise InputError(f"{listed(both)} is given to both --text and --ignore. Leave out one of them.")
+    free = [column for column in table if column.name not in (*ignored, id_column)]
+    notes: tuple[str, ...] = ()
+    if not chosen:
+        chosen, notes = _detect_text(free, table.columns)
+    roles = dict.fromkeys(table.columns, "ignored")
+    roles |= {column.name: "described" for column in free} | dict.fromkeys(chosen, "text")
+    title = _find_title([column for column in table if column.name not in ignored], chosen)
+    return Columns(chosen, title, id_column, roles, notes)
+
+
+def match_text_columns(table: pl.DataFrame, trained: Sequence[str], *, text: Sequence[str] = ()) -> Columns:
+    """The text of new data: the columns named in `text`, else those of training, else a detected one."""
+    if text:
+        return choose_columns(table, text=text)
+    present = [name for name in trained if _find(table, name)]
+    missing = [name for name in trained if name not in present]
+    columns = choose_columns(table, text=present)
+    if not missing or (not present and table.width == 1):
+        return columns
+    note = f"The model was trained on {listed(missing)}, which this input lacks; used {listed(columns.text)}."
+    return replace(columns, notes=(note, *columns.notes))
+
+
+def join_texts(table: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
+    """Each row's text, "" where it has none. Several columns are joined by a blank line."""
+    parts = [table[name] for name in columns]
+    parts = [(part.fill_nan(None) if part.dtype.is_float() else part).cast(pl.String) for part in parts]
+    frame = pl.DataFrame([part.set(is_blank(part), None).alias(str(at)) for at, part in enumerate(parts)])
+    if frame.width > 1:
+        frame = frame.select(pl.concat_str(pl.all(), separator="\n\n", ignore_nulls=True))
+    texts = frame.to_series().fill_null("").alias("text")
+    if texts.str.contains("[\r\0]").any():
+        texts = texts.str.replace_all("\0", "", literal=True).str.replace_all("\r\n?", "\n")
+    return texts
+
+
+def _find(table: pl.DataFrame, name: str) -> str | None:
+    if name in table.columns:
+        return name
+    return next((column for column in table.columns if name_key(column) == name_key(name)), None)
+
+
+def _resolve(table: pl.DataFrame, names: Sequence[str], option: str) -> tuple[str, ...]:
+    found = []
+    for name in [names] if isinstance(names, str) else map(str, names):
+        column = _find(table, name)
+        if column is None:
+            keys = {name_key(column): column for column in table.columns}
+            close = difflib.get_close_matches(name_key(name), keys, n=1)
+            guess = f' Did you mean "{keys[close[0]]}"?' if close else ""
+            raise InputError(
+                f'{option}: there is no column "{name}".{guess} The columns are {listed(table.columns)}.'
+            )
+        found.append(column)
+    return tuple(dict.fromkeys(found))
+
+
+def _detect_text(free: list[pl.Series], all_names: list[str]) -> tuple[tuple[str], tuple[str, ...]]:
+    if len(all_names) == len(free) == 1:
+        return (free[0].name,), (f'Took "{free[0].name}", the only column, as the text.',)
+    # Ties go by name, so that the order of the columns does not matter.
+    ranked = sorted(((prose_score(c), c.name) for c in free), key=lambda pair: (-pair[0], pair[1]))
+    if not ranked or ranked[0][0] == 0:
+        ranked = sorted(((fill_share(c), c.name) for c in free if _claims_text(c)), reverse=True)[:1]
+    if not ranked:
+        raise InputError(
+            f"No column is a well-filled column of prose. The columns are {listed(all_names)}. "
+            "Name the one that holds the text with --text COLUMN."
+        )
+    (score, best), *others = ranked
+    note = f'Took the column "{best}" as the text.'
+    if others and others[0][0] >= _CLOSE * score:
+        other = others[0][1]
+        note += f' "{other}" also reads as prose: pass --text "{other}" for that, or --text twice for both.'
+    return (best,), (note,)
+
+
+def _claims_text(column: pl.Series) -> bool:
+    """Short, sparse or repeated texts are still the text when the header says so and no prose competes."""
+    if column.dtype != pl.String or not (is_named_text(column.name) or _is_named_title(column.name)):
+        return False
+    return name_key(column.name) == "text" or bool(column.str.contains(r"\p{L}").any())
+
+
+def _is_named_title(name: str) -> bool:
+    words = name_words(name)
+    if len(words) > 1 and words[-1] in _TITLE_ENDINGS:
+        words.pop()
+    return words[-1] in TITLE_WORDS and _OTHER_TITLES.isdisjoint(words)
+
+
+def _find_title(columns: list[pl.Series], text: tuple[str, ...]) -> str | None:
+    """One of several text columns can be the title too, but a lone one cannot."""
+    others = [column for column in columns if column.dtype == pl.String and (column.name,) != text]
+    for column in others:
+        if _is_named_title(column.name) and fill_share(column) >= _TITLE_FILL:
+            return column.name
+    # A folder's file names are all different; those of stacked tables are not, and title nothing.
+    return next((c.name for c in others if c.name == "file" and c.n_unique() == len(c)), None)

@@ -1,0 +1,149 @@
+"""Find the header among the first rows of a CSV file or a sheet, and tidy the rows below it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from gemsift.reading.names import is_common_header, unique_names
+from gemsift.reading.wording import counted, excerpt
+
+Row = Sequence[str | None]
+
+HEAD_ROWS = 60  # Room for a long preamble, and enough rows below it to show what each column holds.
+_MAX_PREAMBLE_ROWS = 20  # Export details seldom run past a dozen lines.
+_LABEL_WORDS, _LABEL_BYTES = 3, 30  # Past these a cell reads as a phrase. Bytes are fair to Chinese.
+_MOST = 0.8  # The share of cells that makes a column "numbers", leaving room for a few "n/a".
+_VALUE = re.compile(r"[^\w\s]{0,2}\d[\d\s.,:/+%TZeE-]*|\d{1,2}[ -]\w{3,9}[ -]\d{2,4}")
+_MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"})
+
+
+@dataclass(frozen=True)
+class Header:
+    """Where the table starts, and the evidence that its first row names the columns."""
+
+    index: int
+    certain: bool  # A usual column name, or a word above a column of numbers.
+    hints: int  # Short labels above columns of phrases.
+    doubts: int  # Cells that look like those below them.
+
+    @property
+    def present(self) -> bool:
+        return self.certain or self.hints >= self.doubts
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number, a date or a time."""
+    return _VALUE.fullmatch(cell.strip()) is not None
+
+
+def filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell and not cell.isspace()]
+
+
+def find_header(rows: Sequence[Row]) -> Header:
+    """The first filled row, unless a header further down shows it to be a title. Needs a filled row."""
+    used = [at for at, row in enumerate(rows) if filled(row)]
+    best = _judge(rows, used[0])
+    for at in used[1:-1][:_MAX_PREAMBLE_ROWS]:
+        if all(_could_precede(rows, above, at) for above in used if above < at):
+            header = _judge(rows, at)
+            if not header.doubts and (header.certain or _follows_title(rows, header, best)):
+                best = header
+    return best
+
+
+def _could_precede(rows: Sequence[Row], above: int, header: int) -> bool:
+    """Titles are narrower than the header; `Exported,2024-05-01` lines may only be set off by a gap."""
+    cells, names = filled(rows[above]), filled(rows[header])
+    if len(cells) < len(names):
+        return True
+    return len(cells) <= 2 and len(cells) == len(names) and cells != names and not filled(rows[header - 1])
+
+
+def _follows_title(rows: Sequence[Row], header: Header, first: Header) -> bool:
+    """Whether a plausible header has only lone cells above it, in its first column."""
+    names = rows[header.index]
+    start = next(at for at, cell in enumerate(names) if filled([cell]))
+    lone = all(not filled(row[start + 1 :]) for row in rows[: header.index])
+    return lone and not first.certain and len(filled(names)) > 1
+
+
+def _judge(rows: Sequence[Row], index: int) -> Header:
+    certain, hints, doubts = False, 0, 0
+    for at, raw in enumerate(rows[index]):
+        cell = (raw or "").strip()
+        if not cell or cell.casefold() in _MISSING:
+            continue
+        below = filled([row[at] for row in rows[index + 1 :] if at < len(row)])
+        if below and sum(map(is_value, below)) >= _MOST * len(below):
+            doubts += is_value(cell)
+            certain |= not is_value(cell)
+        elif cell in below:
+            doubts += 1
+        elif is_common_header(cell):
+            certain = True
+        elif _is_label(cell):
+            hints += 2 * sum(map(_is_label, below)) < len(below)
+        elif cell.endswith(("?", ":")) and below and not any(text.endswith(cell[-1]) for text in below):
+            hints += 1  # A survey question above its answers.
+        else:
+            doubts += 1
+    return Header(index, certain, hints, doubts)
+
+
+def _is_label(cell: str) -> bool:
+    short = len(cell.encode()) <= _LABEL_BYTES or (cell.isascii() and cell.isidentifier())
+    return (
+        short and len(cell.split()) <= _LABEL_WORDS and not cell.endswith((".", "!", "?", "。", "！", "？"))
+    )
+
+
+def header_notes(rows: Sequence[Row], header: Header, source: str) -> list[str]:
+    notes = []
+    if above := [cells for row in rows[: header.index] if (cells := filled(row))]:
+        notes.append(
+            f"Skipped {counted(len(above), 'line')} above the header of {source}, "
+            f"starting {excerpt(' '.join(above[0]))}."
+        )
+    if not header.present:
+        notes.append(
+            f"{source} seems to have no header, so its first row is a record. "
+            'If that row is a header, give a column a plain name such as "text".'
+        )
+    return notes
+
+
+def name_columns(body: pl.DataFrame, names: Row | None) -> pl.DataFrame:
+    """Name the columns, and drop those with neither a name nor a value, which stray separators leave."""
+    names = names or [None] * body.width
+    kept = [
+        (name, column)
+        for name, column in zip(names, body.iter_columns(), strict=True)
+        if filled([name]) or not is_blank(column).all()
+    ]
+    final = ["text"] if [name for name, _ in kept] == [None] else unique_names(name for name, _ in kept)
+    return pl.DataFrame([column.alias(name) for name, (_, column) in zip(final, kept, strict=True)])
+
+
+def is_blank(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String:
+        return ~column.str.contains(r"\S").fill_null(False)
+    return column.is_null()
+
+
+def record_rows(table: pl.DataFrame) -> pl.Series:
+    """Which rows are records. In a lone column an empty row is one, unless only empty rows follow."""
+    if table.width == 1:
+        column = table.to_series()
+        written = ~is_blank(column)
+        if column.dtype == pl.String:
+            written |= column.eq_missing("")  # A quoted empty cell was written on purpose.
+        return written.cum_sum(reverse=True) > 0
+    keep = pl.repeat(False, table.height, eager=True)
+    for column in table.iter_columns():
+        keep |= ~is_blank(column)
+        if keep.all():
+            break
+    return keep

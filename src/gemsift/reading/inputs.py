@@ -1,0 +1,157 @@
+"""The one way in: decide what kind of input this is, read it, and stack several into one table."""
+
+import io
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias, cast
+
+import polars as pl
+
+from gemsift.errors import InputError
+from gemsift.reading import folders
+from gemsift.reading.decoding import display_name, read_file, read_stream
+from gemsift.reading.formats import read_content
+from gemsift.reading.limits import check_shape
+from gemsift.reading.names import name_key, unique_names
+from gemsift.reading.objects import as_list, read_items, read_object
+from gemsift.reading.records import Records
+from gemsift.reading.wording import counted, excerpt
+
+_STANDARD_INPUT = "standard input"
+
+
+class ArrowData(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
+
+
+Data: TypeAlias = (
+    str | os.PathLike[str] | Iterable[Any] | Mapping[str, Any] | pl.DataFrame | pl.LazyFrame | ArrowData
+)
+
+
+def read_records(data: Data, *, skip: Path | None = None) -> Records:
+    """Read any input as one table, with a row for every record.
+
+    Args:
+        data: A path ("-" is standard input); a sequence of `Path` objects; texts in a list, an array or a
+            series; a list of dicts; a dict of lists; or a pandas, Polars or Arrow table. Strings in a list
+            are always texts, never paths.
+        skip: The output folder. Its files are not input, should it lie inside an input folder.
+
+    Raises:
+        InputError: The input cannot be read, is ambiguous, or holds no records.
+    """
+    if isinstance(data, str | os.PathLike):
+        records = _read_path(os.fspath(data), skip)
+    else:
+        records = read_object(data) or _read_list(as_list(data), skip)
+    if records.table.is_empty():
+        header = ", only column names" if records.table.width else ""
+        raise InputError(f"There are no records in {records.source}{header}. Give at least one text.")
+    return records
+
+
+def _read_list(items: list[Any], skip: Path | None) -> Records:
+    paths = [os.fspath(item) for item in items if isinstance(item, os.PathLike)]
+    if not paths:
+        return read_items(items)
+    if len(paths) < len(items):
+        raise InputError("The list mixes paths with other values. Make every path a pathlib.Path.")
+    parts = [_read_path(path, skip) for path in paths]
+    if len(parts) == 1:
+        return parts[0]
+    # Names alone would confuse 2023/data.csv with 2024/data.csv.
+    distinct = len({part.source for part in parts}) == len(parts)
+    labels = [part.source for part in parts] if distinct else [display_name(path) for path in paths]
+    files = sum(len(part.files) or 1 for part in parts)
+    return _stack(parts, labels, counted(files, "file"))
+
+
+def _read_path(given: str, skip: Path | None) -> Records:
+    if given == "-":
+        return read_content(_standard_input(), _STANDARD_INPUT)
+    path = Path(given if os.path.exists(given) else os.path.expanduser(given))
+    if not given or not os.path.exists(path):
+        raise InputError(_missing_message(given))
+    name = display_name(Path(os.path.abspath(path)).name)
+    return _read_folder(path, name, skip) if path.is_dir() else _read_one(path, name)
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError('"-" means standard input, but nothing is piped in. Pipe the data, or name a file.')
+    if not hasattr(sys.stdin, "buffer"):  # As in notebooks and some test runners.
+        return sys.stdin.read().encode(errors="replace")
+    return read_stream(cast(io.BufferedIOBase, sys.stdin.buffer), _STANDARD_INPUT)
+
+
+def _missing_message(given: str) -> str:
+    if "://" in given:
+        return f"{excerpt(given)} is a web address, and gemsift reads local files only. Download it first."
+    if "*" in given:
+        return f'There is no file "{given}". Patterns are not expanded: name the files or their folder.'
+    if " " in given and not Path(given).suffix[1:].isalnum():
+        return f"There is no file or folder {excerpt(given)}. In Python, pass texts in a list."
+    return f'There is no file or folder "{given}". Check the path.'
+
+
+def _read_one(path: Path, name: str) -> Records:
+    return replace(read_content(read_file(path, name), name), files=(path.resolve(),))
+
+
+def _read_folder(folder: Path, source: str, skip: Path | None) -> Records:
+    files = folders.list_files(folder, skip)
+    tables = folders.table_files(files)
+    if not tables:
+        return folders.read_documents(files, source)
+    parts = [_read_one(path, name) for name, path in tables.items()]
+    records = _stack(parts, list(tables), source)
+    skipped = folders.skipped_notes([name for name in files if name not in tables], "tables")
+    return replace(records, notes=(*records.notes, *skipped))
+
+
+def _stack(parts: list[Records], labels: list[str], source: str) -> Records:
+    """The union of the parts' columns, after a column that says where each row came from."""
+    tables = _with_shared_types(_with_shared_names([part.table for part in parts]))
+    names = list(dict.fromkeys(name for table in tables for name in table.columns))
+    check_shape(sum(table.height for table in tables), len(names), source)
+    origin = unique_names([*names, "source_file" if "file" in map(name_key, names) else "file"])[-1]
+    labelled = [
+        table.clone().insert_column(0, pl.repeat(label, table.height, eager=True).alias(origin))
+        for label, table in zip(labels, tables, strict=True)
+        if table.width
+    ]
+    empty = [f"There are no records in {part.source}." for part in parts if part.table.is_empty()]
+    return Records(
+        table=pl.concat(labelled, how="diagonal_relaxed") if labelled else pl.DataFrame(),
+        problems=pl.concat([part.problems for part in parts]),
+        source=source,
+        files=tuple(dict.fromkeys(path for part in parts for path in part.files)),
+        notes=(*(note for part in parts for note in part.notes), *empty),
+    )
+
+
+def _with_shared_names(tables: list[pl.DataFrame]) -> list[pl.DataFrame]:
+    """Make "Text" in one file the same column as "text" in another."""
+    spelling: dict[str, str] = {}
+    renamed = []
+    for table in tables:
+        names = [spelling.setdefault(name_key(name), name) for name in table.columns]
+        distinct = len(set(names)) == len(names)
+        renamed.append(table.rename(dict(zip(table.columns, names, strict=True))) if distinct else table)
+    return renamed
+
+
+def _with_shared_types(tables: list[pl.DataFrame]) -> list[pl.DataFrame]:
+    """A column whose type differs between files becomes text, unless it is numbers in all."""
+    types: dict[str, set[pl.DataType]] = {}
+    for table in tables:
+        for name, dtype in table.schema.items():
+            types.setdefault(name, set()).add(dtype)
+    mixed = {
+        name for name, found in types.items() if len(found) > 1 and not all(t.is_numeric() for t in found)
+    }
+    return [table.with_columns(c.cast(pl.String) for c in table if c.name in mixed) for table in tables]

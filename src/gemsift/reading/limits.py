@@ -1,0 +1,24 @@
+"""The sizes past which input is refused before it can exhaust memory."""
+
+from gemsift.errors import InputError
+
+MAX_BYTES = 2**31  # Per file, decompressed. Parsing holds about four copies at its peak.
+MAX_COLUMNS = 16_384  # Excel's own limit.
+MAX_CELLS = 200_000_000  # An empty cell costs 16 bytes, so a small but sparse file could ask for any amount.
+MAX_NESTING = 100  # Far beyond real exports, and well inside Python's recursion limit.
+
+
+def check_bytes(size: int, source: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"{source} holds more than {MAX_BYTES / 2**30:g} GiB uncompressed, the limit for one file. "
+            "Split it into smaller files."
+        )
+
+
+def check_shape(rows: int, columns: int, source: str) -> None:
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{source} spans {rows:,} rows and {columns:,} columns; the limits are {MAX_COLUMNS:,} columns "
+            f"and {MAX_CELLS:,} cells. Delete the rows and columns that you do not need."
+        )
