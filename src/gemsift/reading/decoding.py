@@ -7,13 +7,13 @@ import zlib
 from pathlib import Path
 
 import chardet
-import numpy as np
 
 from gemsift.errors import InputError
 from gemsift.reading import limits
 
 _CHUNK_BYTES = 2**24  # The most by which a stream can overshoot the size limit.
-_CONTEXT_BYTES = 1024  # ASCII shown to chardet before the first other byte, as a clue to the language.
+_SCAN_BYTES = 2**14  # Blocks this small are searched in the processor's cache.
+_CONTEXT_BYTES = 256  # Plain text is a clue to the language, but much more drowns a few other letters.
 
 
 def display_name(path: str | os.PathLike[str]) -> str:
@@ -55,6 +55,8 @@ def _read_within_limit(stream: io.BufferedIOBase, source: str) -> bytes:
 def to_utf8(data: bytes, source: str) -> tuple[bytes, list[str]]:
     """Text as UTF-8 with \\n line ends, no byte-order mark and no NULs; and a note on a guessed encoding."""
     evidence = _from_first_non_ascii(data)
+    if b"\x1b" in evidence:  # chardet would take a log with colour codes for a binary file.
+        evidence = evidence.replace(b"\x1b[", b"  ")
     encoding = chardet.detect(
         evidence,
         max_bytes=len(evidence) + 1,
@@ -78,9 +80,11 @@ def to_utf8(data: bytes, source: str) -> tuple[bytes, list[str]]:
 
 def _from_first_non_ascii(data: bytes) -> bytes:
     """Cut a long ASCII opening: chardet weighs only the start of what it is given."""
-    if len(data) <= _CONTEXT_BYTES:
-        return data
-    first = int(np.argmax(np.frombuffer(data, np.uint8) > 127))
+    starts = range(0, len(data), _SCAN_BYTES)
+    start = next((at for at in starts if not data[at : at + _SCAN_BYTES].isascii()), None)
+    if start is None:
+        return data[:_SCAN_BYTES]
+    first = next(at for at in range(start, len(data)) if data[at] > 127)
     return data[max(0, first - _CONTEXT_BYTES) // 4 * 4 :]  # Whole code units, should it be UTF-16 or 32.
 
 

@@ -14,13 +14,17 @@ from gemsift.reading.splitting import split_regular, split_rows
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t ]*\n', re.IGNORECASE)
 _BLANK_LINES = re.compile(rb"(?:[ \t]*+\n)*+")
+_CONTENT = re.compile(rb"[^\s,;|]")
 _MAX_STRAY_QUOTES = 3  # More cells than this that span lines are the file's habit, and no accident.
 
 
 def read_lines(data: bytes, source: str) -> Records:
     """Every line is a record, so that row numbers are line numbers. Blank lines at the end are not."""
-    table = pl.DataFrame([pl.Series("text", data.decode().split("\n"), pl.String).replace("", None)])
-    return make_records(table.filter(record_rows(table)), source)
+    lines = data.decode().split("\n")
+    while lines and not lines[-1].strip():
+        lines.pop()
+    columns = [pl.Series("text", [line or None for line in lines], pl.String)] if lines else []
+    return make_records(pl.DataFrame(columns), source)
 
 
 def read_delimited(data: bytes, source: str, *, or_lines: bool = False) -> Records:
@@ -29,7 +33,7 @@ def read_delimited(data: bytes, source: str, *, or_lines: bool = False) -> Recor
     blank = _BLANK_LINES.match(data, declared.end() if declared else 0)
     start = blank.end() if blank else 0
     content = data[start:] if data.endswith(b"\n") else data[start:] + b"\n"
-    if not content or content.isspace():
+    if not _CONTENT.search(content):
         return make_records(pl.DataFrame(), source)
     dialect = (declared and try_separator(content, declared[1])) or find_dialect(content, source)
     if or_lines and not declared and not is_surely_table(dialect):
@@ -69,17 +73,18 @@ def _split(data: bytes, dialect: Dialect, first_line: int, source: str) -> Recor
 def _stray_quote_notes(table: pl.DataFrame, dialect: Dialect, first_line: int, source: str) -> list[str]:
     """Two stray quotes can enclose whole rows and still be valid CSV, so all one can do is point at them."""
     separator = dialect.separator.decode()
-    breaks = table.select(pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))).to_series()
-    spanning = (breaks > 0).arg_true()
-    if not 0 < len(spanning) <= _MAX_STRAY_QUOTES:
+    spans = pl.any_horizontal(pl.all().str.contains("\n", literal=True))
+    spanning = table.select(spans).to_series().arg_true()
+    if len(spanning) > _MAX_STRAY_QUOTES:
         return []
     notes = []
     for at in spanning:
         lines = separator.join(cell or "" for cell in table.row(at)).split("\n")
         if all(line.count(separator) - line.count(separator + " ") >= table.width - 1 for line in lines):
-            start = first_line + at + int(breaks[:at].sum())
+            start = first_line + at
             notes.append(
                 f"In {source}, a quote opens on line {start} and closes on line {start + len(lines) - 1}, "
                 "so those lines are one record. If they are separate records, remove the quotes."
             )
+        first_line += len(lines) - 1
     return notes

@@ -5,6 +5,7 @@ from itertools import islice
 
 from gemsift.reading.headers import HEAD_ROWS, Header, Row, filled, find_header, is_value
 from gemsift.reading.limits import MAX_COLUMNS, check_shape
+from gemsift.reading.ragged import rejoin_prose
 from gemsift.reading.splitting import NO_SEPARATOR, RawRow, split_rows
 
 _SEPARATORS = (b"\t", b";", b",", b"|")  # Ties go to the earlier: it is less likely to be part of a value.
@@ -39,6 +40,8 @@ class Dialect:
     def fit(self) -> float:
         """The share of rows that are as wide as the first."""
         width, body = len(self.first.cells), self.body
+        if self.separator != b"\t" and not self.spaced:
+            body = [rejoin_prose(row, self.separator.decode()) if len(row) > width else row for row in body]
         fitting = sum(len(row) >= width and not filled(row[width:]) for row in body)
         return fitting / len(body) if body else 1.0
 
@@ -89,8 +92,10 @@ def _is_table(dialect: Dialect) -> bool:
 
 def is_surely_table(dialect: Dialect) -> bool:
     """Whether content that came with no format's name is a table, and not one text a line."""
+    if dialect.separator == NO_SEPARATOR:
+        return dialect.header.certain and dialect.header.index == 0
     if dialect.header.certain:
-        return True
-    if dialect.separator == NO_SEPARATOR or dialect.fit < _REGULAR or not dialect.body:
+        return dialect.fit >= _MOSTLY
+    if dialect.fit < _REGULAR or not dialect.body:
         return False
     return dialect.separator == b"\t" or dialect.has_values or dialect.header.hints > dialect.header.doubts

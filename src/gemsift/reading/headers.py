@@ -47,19 +47,24 @@ def find_header(rows: Sequence[Row]) -> Header:
     used = [at for at, row in enumerate(rows) if filled(row)]
     best = _judge(rows, used[0])
     for at in used[1:-1][:_MAX_PREAMBLE_ROWS]:
-        if all(_could_precede(rows, above, at) for above in used if above < at):
+        if _could_precede(rows, at):
             header = _judge(rows, at)
             if not header.doubts and (header.certain or _follows_title(rows, header, best)):
                 best = header
     return best
 
 
-def _could_precede(rows: Sequence[Row], above: int, header: int) -> bool:
-    """Titles are narrower than the header; `Exported,2024-05-01` lines may only be set off by a gap."""
-    cells, names = filled(rows[above]), filled(rows[header])
-    if len(cells) < len(names):
+def _could_precede(rows: Sequence[Row], header: int) -> bool:
+    """Whether all that is above a row could be a title or export details."""
+    names = filled(rows[header])
+    above = [cells for row in rows[:header] if (cells := filled(row))]
+    if all(len(cells) < len(names) for cells in above):
         return True
-    return len(cells) <= 2 and len(cells) == len(names) and cells != names and not filled(rows[header - 1])
+    if len(names) == 1:  # Width tells nothing here, so only a lone title or comment lines count.
+        is_title = len(above) == len(above[0]) == 1 and not is_common_header(above[0][0])
+        return is_title or all(cells[0].startswith("#") for cells in above)
+    # Lines such as `Exported,2024-05-01` are as wide as a table of two columns, but a gap sets them off.
+    return all(len(cells) <= 2 for cells in above) and names not in above and not filled(rows[header - 1])
 
 
 def _follows_title(rows: Sequence[Row], header: Header, first: Header) -> bool:
@@ -71,12 +76,15 @@ def _follows_title(rows: Sequence[Row], header: Header, first: Header) -> bool:
 
 
 def _judge(rows: Sequence[Row], index: int) -> Header:
-    certain, hints, doubts = False, 0, 0
+    certain, hints, questions, doubts = False, 0, 0, 0
+    body = rows[index + 1 :]
+    if any(map(is_common_header, filled(rows[index]))):
+        body = [row for row in body if row != rows[index]]  # Files joined end to end repeat their header.
     for at, raw in enumerate(rows[index]):
         cell = (raw or "").strip()
         if not cell or cell.casefold() in _MISSING:
             continue
-        below = filled([row[at] for row in rows[index + 1 :] if at < len(row)])
+        below = filled([row[at] for row in body if at < len(row)])
         if below and sum(map(is_value, below)) >= _MOST * len(below):
             doubts += is_value(cell)
             certain |= not is_value(cell)
@@ -87,10 +95,10 @@ def _judge(rows: Sequence[Row], index: int) -> Header:
         elif _is_label(cell):
             hints += 2 * sum(map(_is_label, below)) < len(below)
         elif cell.endswith(("?", ":")) and below and not any(text.endswith(cell[-1]) for text in below):
-            hints += 1  # A survey question above its answers.
+            questions += 1  # A survey's, above its answers; or just a record that asks something.
         else:
             doubts += 1
-    return Header(index, certain, hints, doubts)
+    return Header(index, certain, hints + (questions if questions > doubts else 0), doubts)
 
 
 def _is_label(cell: str) -> bool:

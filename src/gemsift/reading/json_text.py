@@ -12,7 +12,8 @@ from gemsift.reading.records import Records, make_records
 from gemsift.reading.wording import listed
 
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string has one meaning.
-_JSON_START = re.compile(rb'\s*+(?:\{\s*+["}]|\[\s*+(?:[{\]]|"(?:[^"\\\n]|\\.)*+"\s*+[,\]]))')
+_JSON_START = re.compile(rb'\s*+(?://.*+\s*+)*+(?:\{\s*+["}]|\[\s*+(?:[{\]]|"(?:[^"\\\n]|\\.)*+"\s*+[,\]]))')
+_OPEN_FIRST_LINE = re.compile(r"\s*+.*[\[{] *\n")
 _SPACE = re.compile(r"\s*")
 
 
@@ -27,9 +28,9 @@ def read_json(data: bytes, source: str, *, lines: bool = False) -> Records:
     try:
         values = _parse_all(text)
     except (ValueError, RecursionError) as error:
-        items = [_parse_line(line, at) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
-        # Lines of a broken array would parse too, but as fragments.
-        is_lines = lines or not text.lstrip().startswith("[")
+        items = [_parse_line(line, at) for at, line in enumerate(text.split("\n"), 1) if _has_record(line)]
+        # Lines of a broken array or object would parse too, but as fragments.
+        is_lines = bool(items) and (lines or not _OPEN_FIRST_LINE.match(text))
         if not is_lines or 2 * sum(isinstance(item, dict | str) for item in items) < len(items):
             raise InputError(
                 f"{source} is not valid JSON: {_fault(error)}. Correct it or export it again."
@@ -49,6 +50,10 @@ def _parse_all(text: str) -> list[Any]:
         value, position = _DECODER.raw_decode(text, space.end())
         values.append(value)
     return values
+
+
+def _has_record(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(("//", "#"))
 
 
 def _parse_line(line: str, number: int) -> Any:
@@ -74,6 +79,8 @@ def _read_object(document: dict[str, Any], source: str) -> Records:
     """A top-level object is a table by columns, a wrapper around the records, or one record."""
     if columns := _as_columns(document):
         return make_records(table_from_columns(columns), source)
+    if isinstance(document.get("text"), str):
+        return records_from_items([document], source)
     values = list(document.values())
     arrays = _record_arrays(document)
     if len(values) > 1 and all(

@@ -1,6 +1,7 @@
 """The sizes past which input is refused before it can exhaust memory."""
 
 from gemsift.errors import InputError
+from gemsift.reading.wording import counted
 
 MAX_BYTES = 2**31  # Per file, decompressed. Parsing holds about four copies at its peak.
 MAX_COLUMNS = 16_384  # Excel's own limit.
@@ -19,6 +20,7 @@ def check_bytes(size: int, source: str) -> None:
 def check_shape(rows: int, columns: int, source: str) -> None:
     if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
-            f"{source} spans {rows:,} rows and {columns:,} columns; the limits are {MAX_COLUMNS:,} columns "
-            f"and {MAX_CELLS:,} cells. Delete the rows and columns that you do not need."
+            f"{source} spans {columns:,} columns and {counted(rows, 'row')}; "
+            f"the limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. "
+            "Delete the rows and columns that you do not need."
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from gemsift.errors import InputError
-from gemsift.reading.headers import filled
+from gemsift.reading.headers import Row, filled
 from gemsift.reading.limits import check_shape
 from gemsift.reading.records import Records, make_records
 from gemsift.reading.splitting import RawRow
@@ -30,7 +30,7 @@ def fit_rows(raw_rows: Iterable[RawRow], width: int, separator: str, source: str
             if keyed and not _DIGIT.search(cells[0] or ""):
                 problems[at] = f"line {line} is not a whole row; it may continue the line above"
         elif filled(cells[width:]):
-            joined = _rejoin_prose(cells, separator)
+            joined = rejoin_prose(cells, separator)
             if len(joined) >= width and not filled(joined[width:]):
                 rejoined.append(line)
                 cells[:] = joined
@@ -57,7 +57,7 @@ def _starts_with_keys(rows: list[RawRow]) -> bool:
     return bool(rows) and sum(bool(_DIGIT.search(row.cells[0] or "")) for row in rows) >= _KEYED * len(rows)
 
 
-def _rejoin_prose(cells: list[str | None], separator: str) -> list[str | None]:
+def rejoin_prose(cells: Row, separator: str) -> list[str | None]:
     """Undo the splits at separators that a space follows, since those are punctuation."""
     runs: list[list[str]] = []
     for cell in cells:
