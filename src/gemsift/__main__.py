@@ -1,0 +1,3 @@
+from gemsift.cli import main
+
+main()

@@ -1,0 +1,43 @@
+"""gemsift assign"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gemsift.cli.terminal import Inputs, Jobs, tell, working
+
+
+def assign(
+    model: Annotated[
+        Path, typer.Argument(metavar="MODEL", help="A model.gemsift file, or the folder that holds one.")
+    ],
+    inputs: Inputs,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="The CSV file to write. [default: standard output]"
+        ),
+    ] = None,
+    text: Annotated[
+        list[str] | None,
+        typer.Option("--text", metavar="COL", help="The text column; repeatable. [default: as in training]"),
+    ] = None,
+    jobs: Jobs = None,
+) -> None:
+    """Give new documents the groups of a saved model.
+
+    Example: gemsift assign out/model.gemsift new.csv -o new-groups.csv
+    """
+    output = None if output == Path("-") else output
+    with working() as progress:
+        from gemsift.jobs.assign import assign as run
+        from gemsift.results.assignments import as_csv
+
+        progress("Assigning")
+        assigned = run(model, inputs, output=output, text=text or (), jobs=jobs)
+    if output is None:
+        sys.stdout.buffer.write(as_csv(assigned.assignments))
+    where = "" if output is None else f" Wrote {output}."
+    tell([*assigned.notes, f"{(assigned.labels > 0).sum():,} of {len(assigned):,} rows have a group.{where}"])

@@ -1,0 +1,118 @@
+"""gemsift cluster"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from gemsift.cli.terminal import Inputs, Jobs, console, tell, working
+
+if TYPE_CHECKING:
+    from gemsift.jobs.result import Result
+
+
+def cluster(
+    inputs: Inputs,
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", metavar="DIR", help="The folder for the report and the other files."),
+    ],
+    text: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--text", metavar="COL", help="Group by this column; repeatable. [default: the column of prose]"
+        ),
+    ] = None,
+    id: Annotated[
+        str | None, typer.Option("--id", metavar="COL", help="The column that identifies a record.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option("--ignore", metavar="COL", help="Leave this column alone; repeatable.")
+    ] = None,
+    k: Annotated[
+        int | None, typer.Option("-k", metavar="N", help="Exactly N groups. [default: found from the data]")
+    ] = None,
+    encoder: Annotated[
+        str,
+        typer.Option(
+            "--encoder", metavar="NAME", help="static, none, or a transformer's hub name or folder."
+        ),
+    ] = "static",
+    language: Annotated[
+        str | None, typer.Option("--language", metavar="CODE", help="Such as en or de. [default: detected]")
+    ] = None,
+    stop_words: Annotated[
+        Path | None,
+        typer.Option(
+            "--stop-words",
+            metavar="FILE",
+            help="The words to drop, in place of those that `gemsift stop-words` prints.",
+        ),
+    ] = None,
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="N", help="Chooses the sample and the resamples.")
+    ] = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Find and name the groups in some documents, and write a report.
+
+    Example: gemsift cluster requests.csv -o out
+    """
+    with working() as progress:
+        from gemsift.jobs.cluster import cluster as run
+        from gemsift.jobs.outputs import REPORT_FILE
+
+        result = run(
+            inputs,
+            output=output,
+            text=text or (),
+            id=id,
+            ignore=ignore or (),
+            k=k,
+            encoder=encoder,
+            language=language,
+            stop_words=stop_words,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    tell(result.notes)
+    _print_summary(result)
+    tell([f"Open {output / REPORT_FILE} for the report."], "bold")
+
+
+def _print_summary(result: "Result") -> None:
+    """A row for each group or, where there are families, for each of those."""
+    from rich import box
+    from rich.table import Column, Table
+
+    from gemsift.report.wording import counted, share, stability_figure, stability_word
+
+    run = result.grouping.run
+    heading = f"{counted(run.grouped, 'document')} in {counted(len(result.groups), 'group')}"
+    numbers = [
+        Column(title, justify="right", no_wrap=True)
+        for title in ("Family" if result.families else "Group", "Size", "Share")
+    ]
+    last = Column("Groups", justify="right") if result.families else Column("Stability", no_wrap=True)
+    table = Table(
+        numbers[0], Column("Name", overflow="fold"), *numbers[1:], last, box=box.SIMPLE_HEAD, pad_edge=False
+    )
+    for family in result.families:
+        table.add_row(
+            str(family.family),
+            family.name,
+            f"{family.size:,}",
+            share(family.size, run.grouped),
+            str(len(family.groups)),
+        )
+    for group in () if result.families else result.groups:
+        stability = f"{stability_figure(group.stability)} {stability_word(group.stability)}"
+        table.add_row(
+            str(group.group), group.name, f"{group.size:,}", share(group.size, run.grouped), stability
+        )
+    if result.families:
+        heading += f", in {len(result.families)} families"
+    if run.set_aside:
+        heading += f"; {counted(run.rows - run.grouped, 'row')} set aside"
+    console().print(heading, table, sep="\n")

@@ -1,0 +1,60 @@
+"""What the commands share: options, progress, notes and errors. Results alone go to standard output."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from gemsift.errors import GemsiftError
+
+Inputs = Annotated[
+    list[Path],
+    typer.Argument(metavar="INPUT...", help="Files or folders, or - for standard input.", readable=False),
+]
+Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", help="Threads to use. [default: all cores]")]
+
+_COMPILING = "Compiling gemsift's kernels for this machine. This takes a few seconds, on the first run only."
+# Users' text must not be able to steer the terminal.
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def console(*, errors: bool = False) -> Console:
+    """A console that prints text as it is, and replaces what the stream's encoding lacks."""
+    stream = sys.stderr if errors else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="replace")
+    return Console(stderr=errors, markup=False, highlight=False, emoji=False, soft_wrap=errors)
+
+
+def tell(lines: Iterable[str], style: str | None = None) -> None:
+    for line in lines:
+        console(errors=True).print(_CONTROLS.sub(" ", line), style=style)
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Turn a mistake that the user can fix into one message and exit status 2."""
+    try:
+        yield
+    except GemsiftError as error:
+        tell([f"Error: {error}"], "red")
+        raise typer.Exit(2) from None
+
+
+@contextmanager
+def working() -> Iterator[Callable[[str], None]]:
+    """Yield a function that shows the present stage: with a spinner in a terminal, else on a line of its own."""
+    from rich.text import Text
+
+    from gemsift.compute.jit import on_first_compile
+
+    screen = console(errors=True)
+    with reporting_errors(), ExitStack() as stack:
+        stack.enter_context(on_first_compile(lambda: screen.print(_COMPILING)))
+        status = stack.enter_context(screen.status("Starting")) if screen.is_terminal else None
+        yield lambda stage: status.update(Text(stage)) if status else screen.print(f"{stage}...")

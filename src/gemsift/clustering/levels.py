@@ -1,0 +1,73 @@
+"""The levels around the groups: families above them, and subgroups within the large ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gemsift.clustering.centroids import centres
+from gemsift.clustering.groups import Partition
+from gemsift.clustering.skeleton import average, best_count, build_skeleton, link_count
+from gemsift.clustering.ward import ward
+from gemsift.compute.arrays import Floats, Ints, members_of
+from gemsift.compute.blocks import map_items
+
+#: The most groups or families that a reader is shown at once.
+MOST_AT_TOP = 20
+# Distinct documents: a subgroup needs this many to be described, and a group four times that to be divided.
+_SMALLEST_SUBGROUP = 15
+_MOST_SUBGROUPS = 8
+# Less averaging than for groups, so that the finer structure survives.
+_ROUNDS = 2
+_LEAVES = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Subgroups:
+    """A centre for each subgroup, and the group that it divides.
+
+    Attributes:
+        centres: (subgroups, dimensions) unit vectors.
+        owners: (subgroups,) rising group labels.
+    """
+
+    centres: Floats
+    owners: Ints
+
+    def assign(self, vectors: Floats, labels: Ints) -> Ints:
+        """Each document's nearest subgroup of its own group, or -1 if that group has none."""
+        found = np.full(len(labels), -1)
+        for group, rows in enumerate(members_of(labels, int(self.owners.max(initial=-1)) + 1)):
+            own = np.flatnonzero(self.owners == group)
+            if len(own):
+                found[rows] = own[(vectors[rows] @ self.centres[own].T).argmax(axis=1)]
+        return found
+
+
+def find_families(vectors: Floats, labels: Ints) -> Ints | None:
+    """Each group's family, from 0, or None if the groups are few enough to be read as they are."""
+    count = int(labels.max()) + 1
+    if count <= MOST_AT_TOP:
+        return None
+    merges = ward(centres(vectors, labels, count), np.sqrt(np.bincount(labels)))
+    explained = np.cumsum([0, *merges.costs[::-1]]) / max(merges.costs.sum(), 1e-9)
+    least, most = min(count // 4, MOST_AT_TOP), min(count // 2, MOST_AT_TOP)
+    return merges.cut(best_count(explained, len(labels), least, most))
+
+
+def find_subgroups(vectors: Floats, partition: Partition) -> Subgroups:
+    """Divide each large group as the whole was divided."""
+
+    def divide(rows: Ints) -> Floats:
+        if len(rows) < 4 * _SMALLEST_SUBGROUP:
+            return vectors[:0]
+        graph = partition.neighbours.graph(link_count(len(rows)), rows)
+        skeleton = build_skeleton(average(partition.vectors[rows], graph, _ROUNDS), _LEAVES)
+        most = min(_MOST_SUBGROUPS, len(rows) // (2 * _SMALLEST_SUBGROUP))
+        count = best_count(skeleton.explained, len(rows), 2, most)
+        own = vectors[rows]
+        found = centres(own, skeleton.cut(count, 1), count)
+        large = np.bincount((own @ found.T).argmax(axis=1), minlength=count) >= _SMALLEST_SUBGROUP
+        return found[large & (large.sum() > 1)]
+
+    parts = map_items(divide, members_of(partition.labels, len(partition.stability)))
+    return Subgroups(np.concatenate(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts]))

@@ -1,0 +1,119 @@
+"""The rule that gives a document its group, and the refinement that learns it.
+
+A document's score for a group adds two kinds of evidence: the cosine of its vector with the group's
+centre, and the log-likelihood of its terms under the group's own distribution. The second lets rare,
+telling words count, which any reduced space loses.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from gemsift.clustering.centroids import keep_groups
+from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.dense import dense_product
+from gemsift.compute.sparse import group_sums, sparse_product
+from gemsift.features.space import Features
+
+# Weights of the two kinds of evidence, and of the neighbours' vote. Results are flat within a factor of 2.
+_COSINE_WEIGHT, _TERM_WEIGHT, _NEIGHBOUR_WEIGHT = 10.0, 1.2, 2.0
+# Mean weight added to each term in each group, half evenly and half by its overall frequency.
+_SMOOTHING = 0.01
+_ROUNDS = 4
+_SHARPNESSES = np.geomspace(0.1, 3, 16)
+_CALIBRATION_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """Scores that are linear in a document's features, so each document is judged on its own.
+
+    Attributes:
+        centres: (dimensions, groups) weighted unit centres.
+        term_scores: (terms, groups) weighted log-probabilities.
+        sharpness: Multiplies the scores to make probabilities of them.
+    """
+
+    centres: Floats
+    term_scores: Floats
+    sharpness: float = 1.0
+
+    def scores(self, features: Features) -> Floats:
+        return dense_product(features.vectors, self.centres) + sparse_product(
+            features.weights, self.term_scores
+        )
+
+    def judge(self, features: Features) -> tuple[Ints, Floats]:
+        """Each document's best group, and (documents, groups) the chance that one like it is in each."""
+        scores = self.scores(features)
+        return scores.argmax(axis=1), _softmax(scores * np.float32(self.sharpness))
+
+
+def learn_rule(features: Features, labels: Ints, graph: csr_matrix) -> tuple[Rule, Ints]:
+    """Improve the labels, and return the rule with the labels that it was fitted to.
+
+    Each round scores every document against groups that leave it out, so that no document holds
+    itself in place, and lets its neighbours vote.
+    """
+    count = int(labels.max()) + 1
+    shares = (1 / np.asarray(graph.sum(axis=1))).astype(np.float32)
+    for _ in range(_ROUNDS):
+        beliefs = _softmax(_fit(features, labels, count)[1])
+        votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
+        labels = keep_groups(votes.argmax(axis=1), labels, count)
+    rule, scores = _fit(features, labels, count)
+    near = graph[:_CALIBRATION_ROWS]
+    observed = sparse_product(near, np.eye(count, dtype=np.float32)[labels])
+    return Rule(rule.centres, rule.term_scores, _sharpness(scores[:_CALIBRATION_ROWS], observed)), labels
+
+
+def term_likelihood(weights: csr_matrix, labels: Ints) -> float:
+    """The mean log-likelihood of each document's terms under the other documents of its group."""
+    return float(_fit_terms(weights, labels, int(labels.max()) + 1)[1].mean())
+
+
+def _fit(features: Features, labels: Ints, count: int) -> tuple[Rule, Floats]:
+    """The rule for these labels, and its scores with each document left out of its own group."""
+    centres, own_cosines = _fit_centres(features.vectors, labels, count)
+    term_scores, own_terms = _fit_terms(features.weights, labels, count)
+    rule = Rule(centres * np.float32(_COSINE_WEIGHT), term_scores * np.float32(_TERM_WEIGHT))
+    scores = rule.scores(features)
+    scores[np.arange(len(labels)), labels] = _COSINE_WEIGHT * own_cosines + _TERM_WEIGHT * own_terms
+    return rule, scores
+
+
+def _fit_centres(vectors: Floats, labels: Ints, count: int) -> tuple[Floats, Floats]:
+    sums = group_sums(vectors, labels, count)
+    squares = np.einsum("ij,ij->i", sums, sums)
+    own, length = np.einsum("ij,ij->i", vectors, sums[labels]), np.einsum("ij,ij->i", vectors, vectors)
+    left_out = (own - length) / np.sqrt(np.maximum(squares[labels] - 2 * own + length, 1e-4))
+    return np.ascontiguousarray(sums.T / np.sqrt(np.maximum(squares, 1e-12))), left_out
+
+
+def _fit_terms(weights: csr_matrix, labels: Ints, count: int) -> tuple[Floats, Floats]:
+    terms, lengths = weights.shape[1], np.diff(weights.indptr)
+    cells = weights.indices * np.int64(count) + np.repeat(labels, lengths)
+    masses = np.bincount(cells, weights.data, terms * count).reshape(terms, count).astype(np.float32)
+    overall = masses.sum(axis=1, keepdims=True)
+    masses += _SMOOTHING * (0.5 + 0.5 * overall / max(overall.mean(), 1e-9))
+    totals = masses.sum(axis=0)
+    rows = np.repeat(np.arange(len(labels)), lengths)
+    mass = np.bincount(rows, weights.data, len(labels))
+    rest = np.maximum(masses.take(cells) - weights.data, _SMOOTHING / 2)
+    left_out = np.bincount(rows, weights.data * np.log(rest), len(labels)) - mass * np.log(
+        np.maximum(totals[labels] - mass, _SMOOTHING / 2)
+    )
+    return np.log(masses / totals), left_out
+
+
+def _sharpness(scores: Floats, observed: Floats) -> float:
+    """The multiplier under which the scores best predict the groups of each document's neighbours."""
+    fits = [(observed * np.log(_softmax(scores * np.float32(value)) + 1e-6)).sum() for value in _SHARPNESSES]
+    return float(_SHARPNESSES[np.argmax(fits)])
+
+
+def _softmax(scores: Floats) -> Floats:
+    # The floor keeps the products clear of subnormal numbers, which are very slow.
+    powers = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))
+    return powers / powers.sum(axis=1, keepdims=True)

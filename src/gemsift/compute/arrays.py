@@ -1,0 +1,31 @@
+"""Array types, and the small operations that every layer needs."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+
+
+def unit_rows(rows: Floats) -> Floats:
+    """Rows scaled to length 1. An all-zero row stays zero."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    lengths[lengths == 0] = 1
+    return rows / lengths[:, None]
+
+
+def offsets_of(lengths: Any) -> NDArray[np.int64]:
+    """Where each of a series of runs starts, then where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def members_of(labels: Ints, count: int) -> list[Ints]:
+    """For each label from 0 to count - 1, the rising positions that hold it."""
+    order = np.argsort(labels, kind="stable")
+    bounds = np.searchsorted(labels[order], np.arange(count + 1))
+    return [order[bounds[label] : bounds[label + 1]] for label in range(count)]

@@ -1,0 +1,89 @@
+"""Keep gemsift working in a forked process.
+
+Polars' threads do not survive a fork, and a child that needs them waits for ever. So if Polars was
+loaded before the fork, the child hands its calls to a fresh interpreter, which it starts once.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+Parameters = ParamSpec("Parameters")
+Output = TypeVar("Output")
+
+
+class _StandIn:
+    """The fresh interpreter. It ends when this process closes the pipe, by exiting or otherwise."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def call(self, *request: Any) -> Any:
+        message = pickle.dumps((os.getcwd(), *request))
+        with self.lock:
+            process = self.process or subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            )
+            assert process.stdin
+            assert process.stdout
+            # Forgotten until it has answered, so that an interrupted call leaves no stale reply.
+            self.process = None
+            process.stdin.write(message)
+            process.stdin.flush()
+            failed, outcome = pickle.load(process.stdout)
+            self.process = process
+        if failed:
+            raise outcome
+        return outcome
+
+
+_stand_in: _StandIn | None = None
+
+
+def _after_fork() -> None:
+    global _stand_in
+    _stand_in = _StandIn() if "polars" in sys.modules else None
+
+
+def watch_forks() -> None:
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=_after_fork)
+
+
+def fork_safe(function: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
+    """Wrap a public function that uses Polars. Its arguments and result must pickle; `progress` is left out."""
+
+    @wraps(function)
+    def call(*arguments: Parameters.args, **options: Parameters.kwargs) -> Output:
+        if _stand_in is None:
+            return function(*arguments, **options)
+        options.pop("progress", None)
+        return _stand_in.call(call, arguments, options)
+
+    return call
+
+
+def _serve() -> None:
+    requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
+    while requests.peek(1):  # type: ignore[attr-defined]
+        folder, function, arguments, options = pickle.load(requests)
+        try:
+            os.chdir(folder)
+            reply = pickle.dumps((False, function(*arguments, **options)))
+        except Exception as error:
+            reply = pickle.dumps((True, error))
+        replies.write(reply)
+        replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,96 @@
+"""Sparse matrices from tokens, and their threaded products with dense ones."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.blocks import map_blocks
+from gemsift.compute.jit import kernel
+
+# Stored values a block: enough work to hide the cost of a thread's call.
+_BLOCK_VALUES = 1 << 16
+
+
+def count_matrix(ids: Ints, offsets: Ints, columns: Ints, width: int) -> csr_matrix:
+    """(documents, width) float32 counts of `columns[id]` over each document's ids; -1 is not counted."""
+    indices, counts = np.empty(len(ids) + 1, np.int32), np.empty(len(ids) + 1, np.float32)
+    indptr = np.zeros(len(offsets), np.int64)
+    seen = np.full(width + 1, -1, np.int64)
+    _count(
+        ids.astype(np.int32, copy=False),
+        offsets,
+        columns.astype(np.int32, copy=False),
+        seen,
+        indptr,
+        indices,
+        counts,
+    )
+    stored = indptr[-1]
+    return csr_matrix((counts[:stored].copy(), indices[:stored].copy(), indptr), (len(offsets) - 1, width))
+
+
+def sparse_product(left: Any, right: Floats) -> Floats:
+    """`left @ right` for a valid CSR matrix, in `right`'s dtype. Each row is computed on its own."""
+    if left.shape[1] != len(right):
+        raise ValueError(f"Cannot multiply shapes {left.shape} and {right.shape}.")
+    right = np.ascontiguousarray(right)
+    indptr, indices = left.indptr.astype(np.int64), left.indices.astype(np.int32, copy=False)
+    data = left.data.astype(right.dtype, copy=False)
+    product = np.zeros((left.shape[0], right.shape[1]), right.dtype)
+
+    def multiply(rows: slice) -> None:
+        _multiply(indptr[rows.start : rows.stop + 1], indices, data, right, product[rows])
+
+    map_blocks(multiply, len(product), max(1, len(product) * _BLOCK_VALUES // max(left.nnz, 1)))
+    return product
+
+
+def group_sums(rows: Floats, labels: Ints, count: int) -> Floats:
+    """(count, columns) the sum of the rows that carry each label."""
+    return sparse_product(indicator(labels, count), rows)
+
+
+def indicator(labels: Ints, count: int) -> csr_matrix:
+    """(count, rows) ones where a row carries a label. Rows labelled -1 carry none."""
+    rows = np.flatnonzero(labels >= 0)
+    return csr_matrix((np.ones(len(rows), np.float32), (labels[rows], rows)), (count, len(labels)))
+
+
+@kernel
+def _count(
+    ids: Ints, offsets: Ints, columns: Ints, seen: Ints, indptr: Ints, indices: Ints, counts: Floats
+) -> None:
+    """Write CSR counts. `seen` holds where each column was last stored, which tells old from new."""
+    stored = 0
+    for document in range(len(offsets) - 1):
+        first = stored
+        for token in range(offsets[document], offsets[document + 1]):
+            column = columns[ids[token]]
+            if column < 0:
+                continue
+            if seen[column] >= first:
+                counts[seen[column]] += 1
+            else:
+                seen[column], indices[stored], counts[stored] = stored, column, 1
+                stored += 1
+        indptr[document + 1] = stored
+
+
+@kernel
+def _multiply(indptr: Ints, indices: Ints, data: Floats, right: Floats, product: Floats) -> None:
+    """Add CSR rows times `right` to `product`, four stored values at a time to save passes over the row."""
+    for row in range(len(indptr) - 1):
+        out, at, end = product[row], indptr[row], indptr[row + 1]
+        while at + 4 <= end:
+            a, b = right[indices[at]], right[indices[at + 1]]
+            c, d = right[indices[at + 2]], right[indices[at + 3]]
+            p, q, r, s = data[at], data[at + 1], data[at + 2], data[at + 3]
+            for column in range(len(out)):
+                out[column] += p * a[column] + q * b[column] + r * c[column] + s * d[column]
+            at += 4
+        for rest in range(at, end):
+            a, p = right[indices[rest]], data[rest]
+            for column in range(len(out)):
+                out[column] += p * a[column]

@@ -1,0 +1,65 @@
+"""The distinct documents of an input, in an order that their content alone decides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.hashing import content_hashes, scramble
+from gemsift.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """Distinct documents, ordered by a seeded hash, so that any first part is a fair sample.
+
+    Attributes:
+        vectors: The caller's own vectors, if any. They count as content.
+        hashes: (documents,) unseeded content hashes.
+        first_rows: (documents,) the first record that holds each document, from 0.
+        places: (records,) each record's document, or -1 for a record that could not be read.
+    """
+
+    texts: list[str]
+    vectors: Floats | None
+    hashes: Ints
+    first_rows: Ints
+    places: Ints
+
+    def part(self, documents: slice) -> tuple[list[str], Floats | None]:
+        return self.texts[documents], None if self.vectors is None else self.vectors[documents]
+
+
+def gather_corpus(texts: Sequence[str], readable: Flags, vectors: Any, seed: int) -> Corpus:
+    rows = np.flatnonzero(readable)
+    stripped = [texts[row].strip() for row in rows.tolist()]
+    hashes = content_hashes(map(str.encode, stripped))
+    if vectors is not None:
+        vectors = _checked(vectors, len(texts))[rows]
+        hashes = hashes + scramble(content_hashes(row.tobytes() for row in vectors))
+    _, first, inverse = np.unique(scramble(hashes, seed), return_index=True, return_inverse=True)
+    places = np.full(len(texts), -1)
+    places[rows] = inverse
+    distinct = [stripped[at] for at in first.tolist()]
+    return Corpus(distinct, None if vectors is None else vectors[first], hashes[first], rows[first], places)
+
+
+def _checked(vectors: Any, records: int) -> Floats:
+    """Only directions matter, so each row is scaled to keep its squares within float32."""
+    try:
+        array = np.array(vectors, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"vectors must be a dense array of numbers, with one row a record: {error}"
+        ) from error
+    if array.ndim != 2 or len(array) != records or not array.shape[1]:
+        raise InputError(
+            f"vectors has shape {array.shape}, but needs one row for each of the {records:,} records."
+        )
+    if len(bad := np.flatnonzero(~np.isfinite(array).all(axis=1))):
+        raise InputError(
+            f"vectors holds NaN or infinity in row {bad[0] + 1:,}. Use zeros for a missing vector."
+        )
+    return np.ldexp(array, -np.frexp(np.abs(array).max(axis=1, keepdims=True))[1]).astype(np.float32)

@@ -1,0 +1,153 @@
+"""The space that documents are grouped in: several views of them, weighted, joined and reduced."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.dense import dense_product, principal_axes
+from gemsift.compute.sparse import count_matrix, sparse_product
+from gemsift.errors import InputError
+from gemsift.features.documents import Documents
+from gemsift.features.static import static_vectors
+from gemsift.features.svd import truncated_svd
+from gemsift.features.transformer import load_transformer
+from gemsift.features.vocabulary import Vocabulary, learn_vocabulary
+from gemsift.features.weighting import tfidf
+
+#: The views that have fixed names. Any other view is a transformer's name or folder.
+LSI, STATIC, GIVEN = "lsi", "static", "given"
+# LSI helps by merging terms, so it needs far fewer dimensions than there are documents.
+_LSI_DIMENSIONS, _DOCUMENTS_A_DIMENSION = 200, 5
+# Grouping needs the subspace only roughly.
+_SVD_ROUNDS, _SVD_OVERSAMPLES = 2, 8
+# Half as many dimensions cost 0.02 of AMI; more gain nothing.
+_DIMENSIONS = 256
+# "Where is my card" and "what is my card" differ only in function words, so these still count.
+_FUNCTION_WORD_WEIGHT = 0.6
+# Documents on which the views are compared.
+_TRIAL_ROWS = 3000
+
+Weigh = Callable[[csr_matrix, dict[str, Floats]], dict[str, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Documents as log tf-idf `weights` and as dense `vectors`, each row of length 1 or 0."""
+
+    weights: csr_matrix
+    vectors: Floats
+
+    def take(self, rows: Ints) -> "Features":
+        return Features(self.weights[rows], self.vectors[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One way of seeing a document, with the mean that is taken from it and its weight in the whole.
+
+    A transformer's `probe` is its vector for one fixed sentence, which shows if the encoder has changed.
+    """
+
+    name: str
+    mean: Floats
+    weight: float
+    probe: Floats
+
+    def place(self, raw: Floats) -> Floats:
+        """Centred rows of length `weight`. A document that this view cannot see stays at zero."""
+        return unit_rows(unit_rows(raw) - self.mean) * (
+            raw.any(axis=1, keepdims=True) * np.float32(self.weight)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """Maps each document, on its own, to its `Features`.
+
+    Attributes:
+        term_axes: (stems, LSI dimensions) right singular vectors.
+        axes: (all views' dimensions, dimensions) principal axes of the joined views.
+    """
+
+    vocabulary: Vocabulary
+    term_axes: Floats
+    views: tuple[View, ...]
+    axes: Floats
+
+    def features(self, documents: Documents) -> Features:
+        for view in self.views:
+            _check(view, documents)
+        weights = self.vocabulary.weights(documents.terms)
+        parts = [view.place(_raw(view.name, documents, weights, self.term_axes)) for view in self.views]
+        return Features(weights, unit_rows(dense_product(np.hstack(parts), self.axes)))
+
+
+def learn_space(
+    documents: Documents, rows: Ints, names: Sequence[str], weigh: Weigh, seed: int
+) -> tuple[Space, Features]:
+    """Learn a space of the named views from the given rows, and place all the documents in it.
+
+    `weigh` is shown the rows' term weights and each view of them, and returns the views' weights.
+    """
+    vocabulary = learn_vocabulary(documents.terms, rows)
+    weights = vocabulary.weights(documents.terms)
+    term_axes = np.zeros((weights.shape[1], 0), np.float32)
+    if LSI in names:
+        count = int(np.clip(len(rows) // _DOCUMENTS_A_DIMENSION, 10, _LSI_DIMENSIONS))
+        term_axes = truncated_svd(
+            weights[rows], count, rounds=_SVD_ROUNDS, oversamples=_SVD_OVERSAMPLES, seed=seed
+        )[1]
+    raw = {name: _raw(name, documents, weights, term_axes) for name in names}
+    # One imagined zero row keeps a lone document from being centred away.
+    plain = [
+        View(name, unit_rows(raw[name][rows]).sum(axis=0) / (len(rows) + 1), 1.0, _probe(name))
+        for name in names
+    ]
+    trial = rows[:_TRIAL_ROWS]
+    chosen = weigh(weights[trial], {view.name: view.place(raw[view.name][trial]) for view in plain})
+    views = tuple(replace(view, weight=chosen[view.name]) for view in plain)
+    joined = np.hstack([view.place(raw[view.name]) for view in views])
+    axes = principal_axes(joined[rows], min(_DIMENSIONS, len(rows)))[1]
+    return Space(vocabulary, term_axes, views, axes), Features(
+        weights, unit_rows(dense_product(joined, axes))
+    )
+
+
+def _probe(view: str) -> Floats:
+    if view in (LSI, STATIC, GIVEN):
+        return np.zeros(0, np.float32)
+    return unit_rows(load_transformer(view)(["A short sentence shows which encoder this is."]))[0]
+
+
+def _check(view: View, documents: Documents) -> None:
+    """Refuse vectors of another kind than those that the space was learned from."""
+    width = 0 if documents.vectors is None else documents.vectors.shape[1]
+    if view.name == GIVEN and width != len(view.mean):
+        raise InputError(
+            f"This model was fitted on your own vectors of {len(view.mean)} dimensions. "
+            "In Python, pass vectors= of that kind for the new documents too."
+        )
+    if view.name != GIVEN and width:
+        raise InputError("This model was not fitted on your own vectors. Leave out vectors=.")
+    probe = _probe(view.name)
+    if probe.shape != view.probe.shape or not np.allclose(probe, view.probe, atol=0.02):
+        raise InputError(
+            f"The encoder {view.name!r} has changed since this model was fitted. Restore it, or fit again."
+        )
+
+
+def _raw(view: str, documents: Documents, weights: csr_matrix, term_axes: Floats) -> Floats:
+    if view == LSI:
+        return sparse_product(weights, term_axes)
+    if view == GIVEN:
+        assert documents.vectors is not None
+        return documents.vectors
+    if view != STATIC:
+        return load_transformer(view)(documents.prose())
+    terms = documents.terms
+    counts = count_matrix(terms.form_ids, terms.tokens.offsets, np.arange(len(terms.forms)), len(terms.forms))
+    strengths = np.where(terms.form_terms < 0, _FUNCTION_WORD_WEIGHT, 1).astype(np.float32)
+    return static_vectors(tfidf(counts, strengths, unit=False), terms.forms)

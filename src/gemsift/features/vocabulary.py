@@ -1,0 +1,59 @@
+"""The terms that a clustering knows, and their weights."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from gemsift.compute.arrays import Floats, Ints, offsets_of
+from gemsift.features.weighting import document_frequencies, smoothed_idf, term_counts, tfidf
+from gemsift.language.terms import Terms
+
+# Bounds the model's size. Terms rarer than the commonest 30,000 changed no score.
+_MOST_TERMS = 30_000
+# Each Han character carries meaning, and ties together words that a dictionary keeps apart.
+_HAN = re.compile("[\u3400-\u9fff]")
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Sorted stems and their idf. A word of several Han characters also counts toward each character."""
+
+    stems: list[str]
+    idf: Floats
+
+    def weights(self, terms: Terms) -> csr_matrix:
+        """(documents, stems) log tf-idf rows of unit length."""
+        return tfidf(_counts(terms, self._columns), self.idf)
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {stem: column for column, stem in enumerate(self.stems)}
+
+
+def learn_vocabulary(terms: Terms, rows: Ints) -> Vocabulary:
+    """The terms that link at least two of the given documents, or all their terms if none does."""
+    characters = set(_HAN.findall("".join(terms.stems)))
+    stems = sorted(characters.union(terms.stems)) if characters else terms.stems
+    counts = _counts(terms, {stem: at for at, stem in enumerate(stems)}) if characters else term_counts(terms)
+    frequencies = document_frequencies(counts[rows])
+    commonest = np.argsort(-frequencies, kind="stable")[:_MOST_TERMS]
+    kept = np.sort(commonest[frequencies[commonest] >= min(2, frequencies.max())])
+    return Vocabulary([stems[at] for at in kept.tolist()], smoothed_idf(frequencies[kept], len(rows)))
+
+
+def _counts(terms: Terms, columns: dict[str, int]) -> csr_matrix:
+    if not _HAN.search("".join(terms.stems)):
+        return term_counts(
+            terms, np.array([columns.get(stem, -1) for stem in terms.stems], np.int32), len(columns)
+        )
+    parts = [
+        [columns[part] for part in dict.fromkeys([stem, *_HAN.findall(stem)]) if part in columns]
+        for stem in terms.stems
+    ]
+    indices = np.array([column for stem in parts for column in stem], np.int32)
+    indptr = offsets_of([len(stem) for stem in parts])
+    spread = csr_matrix((np.ones(len(indices), np.float32), indices, indptr), (len(parts), len(columns)))
+    return term_counts(terms) @ spread

@@ -1,0 +1,129 @@
+"""Give new documents their groups."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from gemsift.compute.arrays import Ints
+from gemsift.compute.blocks import threads
+from gemsift.compute.forks import fork_safe
+from gemsift.errors import InputError
+from gemsift.features.corpus import gather_corpus
+from gemsift.jobs.options import PathLike, as_names, checked_jobs
+from gemsift.jobs.outputs import refuse_overwriting
+from gemsift.reading import Data, join_texts, match_text_columns, read_records
+from gemsift.results.assignments import as_csv, assignment_table
+from gemsift.results.model import Codebook, Sorter, Verdicts
+from gemsift.results.model_file import MODEL_FILE, read_model
+from gemsift.storage import write_files
+
+_OTHER_FORMATS = frozenset(
+    {".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".tsv", ".gz", ".html", ".gemsift"}
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assigned:
+    """Records with their groups.
+
+    Attributes:
+        assignments: One row a record: `row`, `group`, `group_name`, `family`, `subgroup`, `confidence`,
+            `note`, then the input's columns. `assigned["group_name"]` is short for one of its columns.
+        labels: The `group` column as an array, with 0 for none.
+        notes: Sentences on how the input was read.
+    """
+
+    assignments: pl.DataFrame
+    labels: Ints
+    notes: tuple[str, ...]
+
+    def __getitem__(self, column: str) -> pl.Series:
+        return self.assignments[column]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        return repr(self.assignments)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A fitted clustering, as `load` returns it."""
+
+    sorter: Sorter
+    codebook: Codebook
+
+    @property
+    def names(self) -> dict[int, str]:
+        """Each group's name, by its number."""
+        return dict(enumerate(self.codebook.names, 1))
+
+    def assign(self, data: Data, **options: Any) -> Assigned:
+        """Give each record its group. The options are those of `gemsift.assign`."""
+        return assign(self, data, **options)
+
+    def __repr__(self) -> str:
+        return f"<gemsift.Model of {len(self.names)} groups>"
+
+
+def load(path: PathLike) -> Model:
+    """Open a saved model: a `model.gemsift` file, or the folder that holds one.
+
+    Raises:
+        ModelFileError: The file is missing or damaged, or a newer gemsift saved it.
+    """
+    return Model(*read_model(_model_file(path)))
+
+
+@fork_safe
+def assign(
+    model: Model | PathLike,
+    data: Data,
+    *,
+    output: PathLike | None = None,
+    text: str | Sequence[str] = (),
+    vectors: Any = None,
+    jobs: int | None = None,
+) -> Assigned:
+    """Give each record the group that a model would. A record's group does not depend on the other records.
+
+    Args:
+        model: A model, or where one is saved.
+        data: A path, a list of `Path` objects, a list of texts, or a table.
+        output: A CSV file to write the assignments to.
+        text: The text columns, if they are not those of training.
+        vectors: One row a record, for a model that was fitted on your own vectors.
+        jobs: Threads to use; all cores by default.
+    """
+    sources = [] if isinstance(model, Model) else [_model_file(model)]
+    model = model if isinstance(model, Model) else load(model)
+    records = read_records(data)
+    if output is not None:
+        _check_output(Path(output).expanduser(), [*sources, *records.files])
+    columns = match_text_columns(records.table, model.codebook.text_columns, text=as_names(text))
+    texts = join_texts(records.table, columns.text).to_list()
+    corpus = gather_corpus(texts, records.problems.is_null().to_numpy(), vectors, 0)
+    with threads(checked_jobs(jobs)):
+        verdicts = Verdicts.join(model.sorter.sort(corpus))
+    table = assignment_table(records, corpus.places, verdicts, model.codebook)
+    if output is not None:
+        write_files({Path(output).expanduser(): as_csv(table)})
+    return Assigned(table, table["group"].fill_null(0).to_numpy(), (*records.notes, *columns.notes))
+
+
+def _model_file(path: PathLike) -> Path:
+    path = Path(path).expanduser()
+    return path / MODEL_FILE if os.path.isdir(path) else path
+
+
+def _check_output(path: Path, inputs: Sequence[Path]) -> None:
+    refuse_overwriting([path], inputs)
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(
+            f"The assignments are written as CSV, so {path.name} would mislead. Name a .csv file."
+        )

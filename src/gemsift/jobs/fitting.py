@@ -1,0 +1,99 @@
+"""The stages of `cluster` that learn the groups from a sample and assign every document."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from gemsift.clustering.groups import Partition, find_groups
+from gemsift.clustering.levels import find_subgroups
+from gemsift.clustering.view_weights import weigh_views
+from gemsift.compute.arrays import Floats, Ints
+from gemsift.errors import InputError
+from gemsift.features.corpus import Corpus
+from gemsift.features.documents import Documents, learn_preparation
+from gemsift.features.space import learn_space
+from gemsift.language.answers import REASONS
+from gemsift.results.model import BLOCK_DOCUMENTS, Sorter, Verdicts
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `cluster` that decide the groups, checked."""
+
+    k: int | None
+    views: tuple[str, ...]
+    language: str | None
+    stop_words: frozenset[str] | None
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The groups of a corpus.
+
+    Attributes:
+        sample: The corpus's first documents, and `vectors` theirs.
+        learned: Those of them that were learned from, in the order of `partition`.
+        verdicts: On every document of the corpus.
+    """
+
+    sorter: Sorter
+    sample: Documents
+    vectors: Floats
+    learned: Ints
+    partition: Partition
+    verdicts: Verdicts
+
+
+def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fit:
+    progress("Counting words")
+    block = slice(BLOCK_DOCUMENTS)
+    preparation, sample = learn_preparation(*corpus.part(block), settings.language, settings.stop_words)
+    learned = _learnable(sample, settings)
+
+    progress(
+        "Representing the documents" + (f" with {settings.views[-1]}" if len(settings.views) > 2 else "")
+    )
+    weigh = partial(weigh_views, english=preparation.analyzer.languages == ("en",))
+    space, features = learn_space(sample, learned, settings.views, weigh, settings.seed)
+
+    progress("Finding the groups")
+    own = features.take(learned)
+    partition = find_groups(own, settings.k, settings.seed)
+    pinned = np.flatnonzero(partition.labels != partition.rule.scores(features).argmax(axis=1)[learned])
+    pinned = pinned[np.argsort(corpus.hashes[learned[pinned]])]
+    subgroups = find_subgroups(own.vectors, partition)
+    sorter = Sorter(
+        preparation,
+        space,
+        partition.rule,
+        subgroups,
+        corpus.hashes[learned[pinned]],
+        partition.labels[pinned],
+    )
+
+    if len(corpus.texts) > BLOCK_DOCUMENTS:
+        progress(f"Assigning {len(corpus.texts):,} distinct documents")
+    first = sorter.judge(features, sample.reasons, corpus.hashes[block])
+    verdicts = Verdicts.join([first, *sorter.sort(corpus, BLOCK_DOCUMENTS)])
+    return Fit(sorter, sample, features.vectors, learned, partition, verdicts)
+
+
+def _learnable(sample: Documents, settings: Settings) -> Ints:
+    """The documents to learn from. Near copies are left out, unless k cannot be reached without them."""
+    usable = np.flatnonzero(sample.reasons == 0)
+    if not len(usable):
+        why = " or ".join(str(REASONS[code]) for code in np.unique(sample.reasons)) or "could not be read"
+        raise InputError(
+            f"There is no document to group: every record is unusable ({why}). Check the text column, or name it with --text."
+        )
+    if (settings.k or 0) > len(usable):
+        raise InputError(
+            f"-k {settings.k} asks for more groups than there are distinct usable documents ({len(usable):,}). Ask for {len(usable):,} or fewer, or leave -k out."
+        )
+    learned = sample.representatives(settings.seed)
+    return learned if len(learned) >= (settings.k or 0) else usable

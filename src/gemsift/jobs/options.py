@@ -1,0 +1,56 @@
+"""Check the options that the jobs share, and put them in one form."""
+
+import os
+from collections.abc import Iterable, Sequence
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from gemsift.errors import InputError
+from gemsift.features.space import GIVEN, LSI, STATIC
+from gemsift.reading.decoding import read_file, to_utf8
+
+PathLike = str | os.PathLike[str]
+
+
+def as_names(names: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names or ())
+
+
+def whole_number(value: Any, option: str, least: int, most: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise InputError(f"{option} must be a whole number from {least:,} to {most:,}, not {value!r}.")
+    return int(value)
+
+
+def checked_jobs(jobs: int | None) -> int | None:
+    """None and -1 both mean every core."""
+    return None if jobs in (None, -1) else whole_number(jobs, "--jobs", 1, 1024)
+
+
+def view_names(encoder: PathLike | None, has_vectors: bool) -> tuple[str, ...]:
+    """The views that an `encoder` option stands for. A folder is kept by its full path."""
+    name = "none" if encoder is None else os.fspath(encoder).strip()
+    if has_vectors:
+        if name.lower() not in (STATIC, "none"):
+            raise InputError("Give either vectors or a transformer encoder, not both.")
+        return (GIVEN,)
+    if name.lower() in (STATIC, "none"):
+        return (LSI, STATIC) if name.lower() == STATIC else (LSI,)
+    if name and (folder := Path(name).expanduser()).is_dir():
+        return LSI, STATIC, str(folder.resolve())
+    if "/" not in name:
+        raise InputError(
+            f"--encoder: {name!r} is not static, none, a folder, or a hub name such as Xenova/all-MiniLM-L6-v2."
+        )
+    return LSI, STATIC, name
+
+
+def checked_stop_words(words: Iterable[str] | PathLike | None) -> frozenset[str] | None:
+    """The words given, or those of a file with one or more on each line."""
+    if words is None:
+        return None
+    if isinstance(words, str | os.PathLike):
+        path = Path(words).expanduser()
+        words = to_utf8(read_file(path, path.name), path.name)[0].decode().replace(",", " ").split()
+    return frozenset(str(word).strip() for word in words)

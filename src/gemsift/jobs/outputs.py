@@ -1,0 +1,135 @@
+"""The files of an output folder, written without harm to anything of the user's."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from hashlib import sha256
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from gemsift.compute.forks import fork_safe
+from gemsift.errors import InputError, ModelFileError, OutputError
+from gemsift.report import render_report
+from gemsift.results.assignments import as_csv
+from gemsift.results.grouping import Grouping
+from gemsift.results.model import Codebook, Sorter
+from gemsift.results.model_file import MODEL_FILE, group_keys, model_id, pack_model
+from gemsift.storage import unpack, write_files
+
+REPORT_FILE, _GUIDE, _NEW_GUIDE = "report.html", "guide.toml", "guide.new.toml"
+_FILES = (REPORT_FILE, "assignments.csv", "groups.json", _GUIDE, MODEL_FILE)
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
+    for output in filter(os.path.exists, outputs):
+        if any(os.path.exists(source) and output.samefile(source) for source in inputs):
+            raise InputError(f"Writing {output} would overwrite the input. Choose another place with -o.")
+
+
+def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
+    """Refuse a folder that cannot take the results, before any work is done."""
+    if os.path.exists(folder) and not folder.is_dir():
+        raise OutputError(f"{folder} is a file, but the results need a folder. Choose another with -o.")
+    refuse_overwriting((folder / name for name in _FILES), inputs)
+
+
+@fork_safe
+def save(
+    folder: Path, grouping: Grouping, sorter: Sorter, codebook: Codebook, inputs: Sequence[Path]
+) -> tuple[str, ...]:
+    """Write every file or none. Returns notes on what was done to spare the user's files."""
+    check_folder(folder, inputs)
+    files = {
+        REPORT_FILE: render_report(grouping).encode(),
+        "assignments.csv": as_csv(grouping.assignments),
+        "groups.json": _groups_json(grouping).encode(),
+        _GUIDE: _guide(grouping, model_id(sorter, codebook), group_keys(sorter, codebook)).encode(),
+    }
+    try:
+        copies, notes = _spare_users_files(folder, files, model_id(sorter, codebook))
+    except OSError as error:
+        raise OutputError(
+            f"Could not read {error.filename}: {error.strerror}. Choose another folder."
+        ) from error
+    files[MODEL_FILE] = pack_model(
+        sorter, codebook, {name: _checksum(content) for name, content in files.items()}
+    )
+    write_files({folder / name: content for name, content in (copies | files).items()})
+    return notes
+
+
+def _spare_users_files(
+    folder: Path, files: dict[str, bytes], new_id: str
+) -> tuple[dict[str, bytes], tuple[str, ...]]:
+    """Find the files that are not as gemsift last wrote them, by the checksums in the last model.
+
+    An edited guide stays in place, so the new one is renamed in `files`. Of any other, a copy is returned.
+    """
+    previous = _previous_manifest(folder / MODEL_FILE)
+    notes, copies = [], {}
+
+    def is_users(name: str) -> bool:
+        path = folder / name
+        ours = (previous.get("written", {}).get(name), _checksum(files[name]))
+        return path.is_file() and _checksum(path.read_bytes()) not in ours
+
+    def keep(name: str, copy: str) -> None:
+        copies[copy] = (folder / name).read_bytes()
+        notes.append(f"The earlier {name} is kept as {copy}.")
+
+    if is_users(_GUIDE):
+        files[_NEW_GUIDE] = files.pop(_GUIDE)
+        notes.append(f"{_GUIDE} has been edited, so it is untouched; this run's guide is {_NEW_GUIDE}.")
+        old_id = str(previous.get("id", new_id))
+        if old_id != new_id and old_id.isalnum() and old_id.encode() in (folder / _GUIDE).read_bytes():
+            keep(MODEL_FILE, f"model.{old_id}.gemsift")
+    foreign_model = [MODEL_FILE] if not previous and (folder / MODEL_FILE).is_file() else []
+    for name in [*filter(is_users, files), *foreign_model]:
+        stem, _, suffix = name.rpartition(".")
+        options = (f"{stem}.kept-{copy}.{suffix}" for copy in count(1))
+        keep(name, next(option for option in options if not os.path.lexists(folder / option)))
+    return copies, tuple(notes)
+
+
+def _previous_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest = unpack(path)[0]
+    except ModelFileError:
+        return {}
+    return manifest if isinstance(manifest.get("written"), dict) else {}
+
+
+def _checksum(content: bytes) -> str:
+    return sha256(content).hexdigest()
+
+
+def _groups_json(grouping: Grouping) -> str:
+    document = {
+        "groups": [asdict(group) for group in grouping.groups],
+        "families": [asdict(family) for family in grouping.families],
+        "columns": dict(grouping.columns),
+        "notes": grouping.notes,
+        "run": asdict(grouping.run),
+    }
+    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+
+
+def _guide(grouping: Grouping, model: str, keys: Sequence[str]) -> str:
+    """JSON's strings are also TOML's."""
+    lines = [
+        "# The codebook of these groups. Once you edit it, gemsift never overwrites it.",
+        "# A key identifies a group of this model, whatever the group is called.",
+        f'model = "{MODEL_FILE}"',
+        f'model_id = "{model}"',
+    ]
+    for group, key in zip(grouping.groups, keys, strict=True):
+        lines += [
+            "",
+            f"# Group {group.group}, {group.size:,} documents: {', '.join(group.terms)}",
+            "[[group]]",
+            f'key = "{key}"',
+            f"name = {json.dumps(group.name, ensure_ascii=False)}",
+        ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,87 @@
+"""A fitted clustering: all that is needed to give any document its group."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from gemsift.clustering.levels import Subgroups
+from gemsift.clustering.rule import Rule
+from gemsift.compute.arrays import Floats, Ints
+from gemsift.features.corpus import Corpus
+from gemsift.features.documents import Preparation
+from gemsift.features.space import Features, Space
+
+#: Distinct documents that are learned from, and that are then assigned at a time.
+BLOCK_DOCUMENTS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """For each document: its group's and subgroup's label or -1, the confidence, and any reason for having none."""
+
+    labels: Ints
+    sublabels: Ints
+    confidences: Floats
+    reasons: Ints
+
+    @staticmethod
+    def join(parts: Iterable["Verdicts"]) -> "Verdicts":
+        rows = ((part.labels, part.sublabels, part.confidences, part.reasons) for part in parts)
+        columns = zip([np.zeros(0, np.int64)] * 4, *rows, strict=True)
+        return Verdicts(*map(np.concatenate, columns))
+
+
+@dataclass(frozen=True, eq=False)
+class Sorter:
+    """Gives documents their labels, each on its own.
+
+    Attributes:
+        pinned_hashes: Sorted hashes of the documents whose fitted label is not the rule's.
+        pinned_labels: Their labels.
+    """
+
+    preparation: Preparation
+    space: Space
+    rule: Rule
+    subgroups: Subgroups
+    pinned_hashes: Ints
+    pinned_labels: Ints
+
+    def sort(self, corpus: Corpus, start: int = 0) -> list[Verdicts]:
+        """The verdicts on the documents from `start` on, a block at a time."""
+        verdicts = []
+        for first in range(start, len(corpus.texts), BLOCK_DOCUMENTS):
+            block = slice(first, first + BLOCK_DOCUMENTS)
+            documents = self.preparation.prepare(*corpus.part(block))
+            verdicts.append(
+                self.judge(self.space.features(documents), documents.reasons, corpus.hashes[block])
+            )
+        return verdicts
+
+    def judge(self, features: Features, reasons: Ints, hashes: Ints) -> Verdicts:
+        labels, probabilities = self.rule.judge(features)
+        pinned = np.isin(hashes, self.pinned_hashes)
+        labels[pinned] = self.pinned_labels[np.searchsorted(self.pinned_hashes, hashes[pinned])]
+        confidences = probabilities[np.arange(len(labels)), labels]
+        labels[reasons > 0] = -1
+        return Verdicts(labels, self.subgroups.assign(features.vectors, labels), confidences, reasons)
+
+
+@dataclass(frozen=True, eq=False)
+class Codebook:
+    """What a reader is told for each label. Numbers count from 1.
+
+    Attributes:
+        numbers: (labels,) each label's group number.
+        subnumbers: (sublabels,) each sublabel's number within its group.
+        names: In group order.
+        families: In group order; None where there are no families.
+        text_columns: The columns that held the text.
+    """
+
+    numbers: Ints
+    subnumbers: Ints
+    names: tuple[str, ...]
+    families: tuple[int | None, ...]
+    text_columns: tuple[str, ...]

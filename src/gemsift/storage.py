@@ -1,0 +1,109 @@
+"""Writing files so that none is ever half-written, and the container that models are kept in."""
+
+import io
+import json
+import os
+import secrets
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gemsift.errors import ModelFileError, OutputError
+
+#: Raised whenever a release stores something that an earlier one could not read rightly.
+FORMAT_VERSION = 1
+_MANIFEST = "manifest.json"
+# Far above any model that gemsift writes, and low enough to refuse a zip bomb before unpacking it.
+_LARGEST_ARCHIVE = 2**31
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+def write_files(files: Mapping[Path, bytes]) -> None:
+    """Write all the files beside their places first, and only then move them in."""
+    # A link is followed, so that it stays a link.
+    drafts = {Path(os.path.realpath(path)): content for path, content in files.items()}
+    moves = {path: path.with_name(f".gemsift-{secrets.token_hex(6)}.tmp") for path in drafts}
+    path = Path()
+    try:
+        for path, content in drafts.items():
+            if path.exists() and not path.is_file():
+                raise OSError(0, "something other than a file is there")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with moves[path].open("xb") as stream:
+                if path.exists():  # A file that the user made private stays private.
+                    moves[path].chmod(path.stat().st_mode & 0o777)
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
+        for path, draft in moves.items():
+            draft.replace(path)
+    except OSError as error:
+        raise OutputError(
+            f"Could not write {path}: {error.strerror}. Fix that, or choose another place."
+        ) from error
+    finally:
+        for draft in moves.values():
+            if os.path.exists(draft):
+                draft.unlink()
+
+
+def pack(manifest: Mapping[str, Any], arrays: Arrays) -> bytes:
+    """A zip of a JSON manifest and .npy arrays. The same content gives the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        text = json.dumps({"format_version": FORMAT_VERSION, **manifest}, indent=1)
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as entry:
+                np.save(entry, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def unpack(path: Path) -> tuple[dict[str, Any], Arrays]:
+    """The manifest and arrays of a file that `pack` made. Nothing in it is executed."""
+    if not path.is_file():
+        raise ModelFileError(
+            f"There is no model at {path}. Give a model.gemsift file, or the folder that holds one."
+        )
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _LARGEST_ARCHIVE:
+                raise ValueError("it unpacks to more than 2 GiB")
+            manifest = json.loads(archive.read(_MANIFEST))
+            _check_version(manifest["format_version"], path)
+            names = [name for name in archive.namelist() if name.endswith(".npy")]
+            return manifest, {name[:-4]: _array(archive.read(name)) for name in names}
+    except ModelFileError:
+        raise
+    except Exception as error:  # Between them zipfile, zlib, json and NumPy raise a dozen kinds.
+        raise damaged(path, error) from error
+
+
+def damaged(path: Path, cause: Exception) -> ModelFileError:
+    detail = (
+        f"it lacks {cause}"
+        if isinstance(cause, KeyError) and " " not in str(cause)
+        else str(cause).strip('"')
+    )
+    return ModelFileError(
+        f"{path} is damaged, or is not a gemsift model ({detail}). Copy it again, or make a new one."
+    )
+
+
+def _array(content: bytes) -> NDArray[Any]:
+    return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+
+
+def _check_version(version: Any, path: Path) -> None:
+    if type(version) is not int or version < 1:
+        raise ValueError(f"its format version is {version!r}")
+    if version > FORMAT_VERSION:
+        raise ModelFileError(
+            f"{path} was saved by a newer gemsift, in format version {version}; this one reads up to "
+            f"version {FORMAT_VERSION}. Upgrade gemsift to open it."
+        )
