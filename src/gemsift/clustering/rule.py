@@ -21,7 +21,7 @@ _COSINE_WEIGHT, _TERM_WEIGHT, _NEIGHBOUR_WEIGHT = 10.0, 1.2, 2.0
 # Mean weight added to each term in each group, half evenly and half by its overall frequency.
 _SMOOTHING = 0.01
 _ROUNDS = 4
-_SHARPNESSES = np.geomspace(0.1, 3, 16)
+_SHARPNESSES = np.geomspace(0.02, 3, 24)
 _CALIBRATION_ROWS = 2000
 
 
@@ -62,10 +62,11 @@ def learn_rule(features: Features, labels: Ints, graph: csr_matrix) -> tuple[Rul
         beliefs = _softmax(_fit(features, labels, count)[1])
         votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
         labels = keep_groups(votes.argmax(axis=1), labels, count)
-    rule, scores = _fit(features, labels, count)
+    rule = _fit(features, labels, count)[0]
+    scores = rule.scores(features.take(np.arange(min(len(labels), _CALIBRATION_ROWS))))
     near = graph[:_CALIBRATION_ROWS]
     observed = sparse_product(near, np.eye(count, dtype=np.float32)[labels])
-    return Rule(rule.centres, rule.term_scores, _sharpness(scores[:_CALIBRATION_ROWS], observed)), labels
+    return Rule(rule.centres, rule.term_scores, _sharpness(scores, observed)), labels
 
 
 def term_likelihood(weights: csr_matrix, labels: Ints) -> float:

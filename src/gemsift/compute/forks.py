@@ -4,12 +4,13 @@ Polars' threads do not survive a fork, and a child that needs them waits for eve
 loaded before the fork, the child hands its calls to a fresh interpreter, which it starts once.
 """
 
+import copyreg
 import os
 import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -51,7 +52,11 @@ _stand_in: _StandIn | None = None
 
 def _after_fork() -> None:
     global _stand_in
-    _stand_in = _StandIn() if "polars" in sys.modules else None
+    if polars := sys.modules.get("polars"):
+        _stand_in = _StandIn()
+        # Polars' own pickling needs its threads too.
+        copyreg.pickle(polars.Series, lambda cells: (polars.Series, (cells.name, cells.to_list(), cells.dtype)))
+        copyreg.pickle(polars.DataFrame, lambda table: (polars.DataFrame, (table.get_columns(),)))
 
 
 def watch_forks() -> None:
@@ -67,7 +72,8 @@ def fork_safe(function: Callable[Parameters, Output]) -> Callable[Parameters, Ou
         if _stand_in is None:
             return function(*arguments, **options)
         options.pop("progress", None)
-        return _stand_in.call(call, arguments, options)
+        given = [list(value) if isinstance(value, Iterator) else value for value in arguments]
+        return _stand_in.call(call, given, options)
 
     return call
 

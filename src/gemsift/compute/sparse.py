@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import map_blocks
+from gemsift.compute.dense import dense_product
 from gemsift.compute.jit import kernel
 
 # Stored values a block: enough work to hide the cost of a thread's call.
@@ -45,6 +46,11 @@ def sparse_product(left: Any, right: Floats) -> Floats:
 
     map_blocks(multiply, len(product), max(1, len(product) * _BLOCK_VALUES // max(left.nnz, 1)))
     return product
+
+
+def any_product(left: Any, right: Floats) -> Floats:
+    """`left @ right` for a dense or valid CSR matrix."""
+    return sparse_product(left, right) if issparse(left) else dense_product(left, right)
 
 
 def group_sums(rows: Floats, labels: Ints, count: int) -> Floats:

@@ -8,13 +8,12 @@ import numpy as np
 from gemsift.clustering.centroids import centres
 from gemsift.compute.arrays import Floats, Ints, members_of
 from gemsift.describe.examples import typical_documents
-from gemsift.describe.names import Embed, distinct_names, name_groups
-from gemsift.describe.phrases import find_phrases
+from gemsift.describe.names import Namer, distinct_names
 from gemsift.describe.terms import top_terms
-from gemsift.describe.words import Words
 
 _TERMS_SHOWN = 10
-_FALLBACK_WORDS = 5
+# A group with no content words of its own, such as one of "thanks a lot", is named by its medoid's opening.
+_OPENING_WORDS = 5
 
 
 @dataclass(frozen=True)
@@ -22,64 +21,49 @@ class Description:
     """What is said of a group.
 
     Attributes:
-        name_terms: The stems in its name.
+        name_stems: The stems in its name.
         examples: Places among the documents, the medoid first.
     """
 
     name: str
-    name_terms: frozenset[int]
+    name_stems: frozenset[int]
     terms: tuple[str, ...]
     frequent_terms: tuple[str, ...]
     examples: tuple[int, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Describer:
-    """Holds what all levels are described from: the documents' words and vectors, and their main language."""
+def describe_level(
+    namer: Namer,
+    vectors: Floats,
+    labels: Ints,
+    examples: int,
+    parents: Ints | None = None,
+    above: Sequence[Description] = (),
+) -> list[Description]:
+    """Describe groups numbered from 0, each against those with the same parent.
 
-    words: Words
-    vectors: Floats
-    embed: Embed
-    language: str
+    Documents labelled -1 take no part. `above` describes the parents, whose names are not reused.
+    """
+    count, words = int(labels.max()) + 1, namer.words
+    if not count:
+        return []
+    parents = np.zeros(count, np.int64) if parents is None else parents
+    tops = top_terms(words.presence, labels, parents)
+    taken = [{parent.name_stems} for parent in above] or [set()]
+    named = namer.name(labels, tops, centres(vectors, labels, count), parents, taken)
+    typical = [typical_documents(vectors, rows, examples) for rows in members_of(labels, count)]
+    names = [
+        name.text or words.terms.tokens.text(rows[0], _OPENING_WORDS)
+        for name, rows in zip(named, typical, strict=True)
+    ]
+    for siblings in members_of(parents, len(taken)):
+        for group, text in zip(siblings, distinct_names([names[group] for group in siblings]), strict=True):
+            names[group] = text
 
-    def describe(
-        self, labels: Ints, examples: int, parents: Ints | None = None, above: Sequence[Description] = ()
-    ) -> list[Description]:
-        """Describe groups numbered from 0, each against those with the same parent.
+    def spelt(stems: Ints) -> tuple[str, ...]:
+        return tuple(map(words.term, stems[:_TERMS_SHOWN].tolist()))
 
-        Documents labelled -1 take no part. `above` describes the parents, whose names are not reused.
-        """
-        count = int(labels.max()) + 1
-        if not count:
-            return []
-        parents = np.zeros(count, np.int64) if parents is None else parents
-        tops = top_terms(self.words.presence, labels, parents)
-        directions = centres(self.vectors, labels, count)
-        taken = [{parent.name_terms} for parent in above] or [set()]
-        named = name_groups(
-            self.words,
-            find_phrases(self.words, labels, tops),
-            directions,
-            parents,
-            self.embed,
-            self.language,
-            taken,
-        )
-        typical = [typical_documents(self.vectors, rows, examples) for rows in members_of(labels, count)]
-        names = [name or self._opening(rows[0]) for (name, _), rows in zip(named, typical, strict=True)]
-        for siblings in members_of(parents, len(taken)):
-            for group, name in zip(
-                siblings, distinct_names([names[group] for group in siblings]), strict=True
-            ):
-                names[group] = name
-        return [
-            Description(name, terms, self._spelt(top.distinguishing), self._spelt(top.frequent), tuple(rows))
-            for name, (_, terms), top, rows in zip(names, named, tops, typical, strict=True)
-        ]
-
-    def _spelt(self, stems: Ints) -> tuple[str, ...]:
-        return tuple(map(self.words.term, stems[:_TERMS_SHOWN].tolist()))
-
-    def _opening(self, document: int) -> str:
-        """A name for a group with no content words of its own, such as one of "thanks a lot"."""
-        return self.words.terms.tokens.text(document, _FALLBACK_WORDS)
+    return [
+        Description(text, name.stems, spelt(top.distinguishing), spelt(top.frequent), tuple(rows))
+        for text, name, top, rows in zip(names, named, tops, typical, strict=True)
+    ]

@@ -1,104 +1,106 @@
-"""Choose a name for each group from its phrases.
-
-A good name means what the group means and not what its nearest rivals mean, is used by many of its
-documents, and is short. One phrase is enough for a narrow group; a broad one takes two or three.
-"""
+"""A short, distinct name for each group, in the documents' own words."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats, Ints, unit_rows
-from gemsift.describe.phrases import NOT, Phrases, write_phrase
+from gemsift.compute.arrays import Floats, Ints
+from gemsift.describe.name_scores import Choice, NameScores
+from gemsift.describe.phrases import find_phrases
+from gemsift.describe.terms import TopTerms
 from gemsift.describe.words import Words
+from gemsift.language.cleaning import UNSPACED
 
 #: Places words in the space of the documents.
 Embed = Callable[[Sequence[str]], Floats]
 
-_MOST_PHRASES, _MOST_TERMS = 3, 5
-# What is taken off a name's cosine with its group for its cosine with the nearest other group.
-_RIVAL_WEIGHT = 0.4
-# Added for the square root of the share of documents that use the name.
-_USE_WEIGHT = 0.35
-# A phrase of several words is used less than its words are, but says more.
-_PHRASE_BONUS = 0.09
-# What a further phrase must add.
-_PHRASE_COST = 0.09
-_SEPARATORS = {
-    "en": (", ", " and "),
-    "zh": ("、", "、"),
-    "ja": ("、", "、"),
-    "ar": ("، ", "، "),
-    "fa": ("، ", "، "),
-}
+# A lone verb or adjective is half a name. A word is surely a noun if this share of its uses plainly are.
+_NOT_A_NOUN, _NOUN_SHARE = 0.16, 0.15
+# One character of a script without spaces is seldom a whole word.
+_LONE_CHARACTER = 0.5
+# A one-word name gives way to a phrase that holds it and that this share of the group uses, if the word is vague.
+_PHRASE_USE = 0.08
+_COMMAS = {"zh": "、", "ja": "、", "ar": "، ", "fa": "، "}
+_ANDS = {"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "it": " e ", "pt": " e ", "nl": " en "}
 
 
-def name_groups(
-    words: Words,
-    phrases: list[Phrases],
-    centres: Floats,
-    parents: Ints,
-    embed: Embed,
-    language: str,
-    taken: list[set[frozenset[int]]],
-) -> list[tuple[str, frozenset[int]]]:
-    """Each group's name and its set of terms. No set is used twice under one parent, nor is one in `taken[parent]`."""
-    stems = sorted({stem for own in phrases for phrase in own.stems for stem in phrase} - {NOT})
-    vectors = embed([words.term(stem) for stem in stems])
-    # The last row, of zeros, stands for a negation and pads the shorter phrases.
-    vectors = np.vstack([vectors, np.zeros((1, vectors.shape[1]), vectors.dtype)])
-    places = {stem: at for at, stem in enumerate(stems)}
-    names = []
-    for group, own in enumerate(phrases):
-        rows = np.array(
-            [[places.get(stem, -1) for stem in phrase] + [-1] * (4 - len(phrase)) for phrase in own.stems],
-            np.int64,
-        ).reshape(-1, 4)
-        rivals = centres[(parents == parents[group]) & (np.arange(len(parents)) != group)]
-        used = taken[parents[group]]
-        chosen = _choose(own, vectors[rows].sum(axis=1), centres[group], rivals, used)
-        terms = frozenset(stem for at in chosen for stem in own.stems[at])
-        used.add(terms)
-        names.append((_join([write_phrase(words, own.uses[at]) for at in chosen], language), terms))
-    return names
+@dataclass(frozen=True)
+class Name:
+    """A name, which is empty if the group has no content words, and the stems in it."""
+
+    text: str
+    stems: frozenset[int]
 
 
-def _choose(
-    phrases: Phrases, vectors: Floats, centre: Floats, rivals: Floats, used: set[frozenset[int]]
-) -> list[int]:
-    """Add phrases greedily while each pays its cost, or while the name is one that is taken."""
-    lengths = np.array([len(stems) for stems in phrases.stems])
-    bonuses = _PHRASE_BONUS * np.sqrt(np.maximum(lengths - 1, 0))
-    chosen: list[int] = []
-    terms: frozenset[int] = frozenset()
-    score = -np.inf
-    while len(chosen) < _MOST_PHRASES:
-        open_ = [
-            terms.isdisjoint(stems)
-            and len(terms) + len(stems) <= _MOST_TERMS
-            and terms.union(stems) not in used
-            for stems in phrases.stems
-        ]
-        if not any(open_):
-            break
-        directions = unit_rows(vectors + vectors[chosen].sum(axis=0))
-        scores = directions @ centre - _RIVAL_WEIGHT * (directions @ rivals.T).max(axis=1, initial=0)
-        scores += _USE_WEIGHT * np.sqrt((phrases.holders | phrases.holders[chosen].any(axis=0)).mean(axis=1))
-        scores += (bonuses + bonuses[chosen].sum()) / (len(chosen) + 1)
-        best = int(np.argmax(np.where(open_, scores, -np.inf)))
-        if scores[best] < score + _PHRASE_COST:
-            break
-        chosen.append(best)
-        terms, score = terms.union(phrases.stems[best]), scores[best]
-    return chosen
+@dataclass(frozen=True, eq=False)
+class Namer:
+    """Names groups of the documents whose `words` it holds, in their main language."""
+
+    words: Words
+    embed: Embed
+    language: str
+
+    def name(
+        self,
+        labels: Ints,
+        tops: list[TopTerms],
+        centres: Floats,
+        parents: Ints,
+        taken: list[set[frozenset[int]]],
+    ) -> list[Name]:
+        """No set of stems is used twice under one parent, nor is one that is in `taken[parent]`."""
+        phrases = find_phrases(self.words, labels, tops)
+        stems = np.unique(np.concatenate([own.terms for own in phrases]))
+        spelt = [self.words.term(stem) for stem in stems[1:].tolist()]
+        # The first stem is NOT, which has no direction and never stands alone.
+        vectors = np.vstack([np.zeros((1, centres.shape[1]), np.float32), self.embed(spelt)])
+        flaws = np.append(0, self._flaws(stems[1:], spelt))
+        scorers = []
+        for group, (own, top) in enumerate(zip(phrases, tops, strict=True)):
+            rows = np.searchsorted(stems, own.terms)
+            rivals = centres[(parents == parents[group]) & (np.arange(len(parents)) != group)]
+            precisions = np.array([top.precisions.get(stem, 0) for stem in own.terms.tolist()])
+            scorers.append(NameScores(own, vectors[rows], precisions, flaws[rows], centres[group], rivals))
+        choices = [scores.choose(taken[parent]) for scores, parent in zip(scorers, parents, strict=True)]
+        names = []
+        for scores, first, parent in zip(scorers, choices, parents, strict=True):
+            choice = _sharpened(scores, first, taken[parent])
+            names.append(Name(self._write(scores, choice), choice.stems))
+        return names
+
+    def _flaws(self, stems: Ints, spelt: list[str]) -> Floats:
+        """What each term loses if it stands alone. A capital marks a noun too."""
+        shares = self.words.noun_shares
+        nouns = np.minimum(shares[stems] / _NOUN_SHARE + [word[0].isupper() for word in spelt], 1)
+        lone = np.array([len(word) == 1 and bool(UNSPACED.match(word)) for word in spelt], bool)
+        return _NOT_A_NOUN * (1 - nouns) * shares.any() + _LONE_CHARACTER * lone
+
+    def _write(self, scores: NameScores, choice: Choice) -> str:
+        """Noun phrases are joined by "and". Anything else reads better as a list."""
+        phrases = scores.phrases
+        parts = [phrases.write(phrase, self.words) for phrase in choice.phrases]
+        heads = np.searchsorted(phrases.terms, [phrases.stems[phrase][-1] for phrase in choice.phrases])
+        comma = _COMMAS.get(self.language, ", ")
+        last = _ANDS.get(self.language, comma)
+        if (scores.flaws[heads] > _NOT_A_NOUN / 2).any() or any(last in part for part in parts):
+            last = comma
+        return last.join(filter(None, [comma.join(parts[:-1]), *parts[-1:]]))
 
 
-def _join(phrases: list[str], language: str) -> str:
-    comma, last = _SEPARATORS.get(language, (", ", ", "))
-    if any(last in phrase for phrase in phrases):
-        last = comma
-    return last.join(filter(None, [comma.join(phrases[:-1]), *phrases[-1:]]))
+def _sharpened(scores: NameScores, choice: Choice, taken: set[frozenset[int]]) -> Choice:
+    """A fuller name for a vague word: "declined", or "card" beside "new card"."""
+    if len(choice.stems) != 1:
+        return choice
+    term = np.searchsorted(scores.phrases.terms, min(choice.stems))
+    shared = scores.precisions[term] < 0.5 or any(choice.stems < other for other in taken)
+    if not shared and scores.flaws[term] < _NOT_A_NOUN / 2:
+        return choice
+    fuller = scores.choose(taken, choice.stems)
+    return (
+        fuller if fuller.phrases and scores.phrases.usage[fuller.phrases[0]].mean() >= _PHRASE_USE else choice
+    )
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -1,14 +1,16 @@
 """The phrases that could name each group: runs of its top terms, as its documents write them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags, Ints, members_of, offsets_of
+from gemsift.compute.arrays import Flags, Floats, Ints, members_of, offsets_of
 from gemsift.compute.hashing import scramble
 from gemsift.describe.terms import TopTerms
-from gemsift.describe.words import BLOCKED, LINK, NEGATION, PARTICLE, Words
+from gemsift.describe.words import BLOCKED, FUNCTION, LINK, NEGATION, PARTICLE, Words
 from gemsift.language.scanner import GAP_BREAK, GAP_NONE
 
 # Documents read for each group, and words read from each: a subject shows early.
@@ -18,10 +20,14 @@ _LONGEST = 4
 _MOST_BETWEEN = 2
 # A phrase that continues in the same way this often is only part of one: "prime".
 _FRAGMENT_SHARE = 0.7
-_LEAST_SHARE = 0.03
-_CANDIDATES = 40
+# A phrase must be used by this share of a group's documents. The commonest are tried, in their commonest wording.
+_LEAST_SHARE, _CANDIDATES, _WORDINGS = 0.03, 40, 15
+# A document of a sentence's length that has a phrase's terms in another order nearly uses the phrase.
+_SENTENCE, _SCATTERED = 10, 0.7
 #: Stands for any negation among a phrase's stems.
 NOT = -1
+
+Run = tuple[tuple[int, ...], Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +36,24 @@ class Phrases:
 
     Attributes:
         stems: Each phrase's terms, in order.
-        holders: (phrases, documents read) which documents use each phrase.
-        uses: For each phrase, (uses, terms) the tokens of its terms wherever it is used.
+        terms: The group's top terms, rising from NOT.
+        spelling: (phrases, terms) ones where a phrase holds a term.
+        usage: (phrases, documents read) 1 where a document holds a phrase, and less where it only holds its terms.
+        starts: For each phrase, the places in `tokens` where its uses start.
     """
 
     stems: list[tuple[int, ...]]
-    holders: Flags
-    uses: list[Ints]
+    terms: Ints
+    spelling: Floats
+    usage: Floats
+    starts: list[Ints]
+    tokens: Ints
+
+    def write(self, phrase: int, words: Words) -> str:
+        """The commonest wording of a phrase, the shorter on a tie."""
+        uses = self.tokens[self.starts[phrase][:_WORDINGS, None] + np.arange(len(self.stems[phrase]))]
+        wordings = Counter(_wording(words, use) for use in uses.tolist())
+        return min(wordings, key=lambda wording: (-wordings[wording], len(wording), wording))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,35 +69,45 @@ class _Units:
 
 def find_phrases(words: Words, labels: Ints, tops: list[TopTerms]) -> list[Phrases]:
     read = [rows[:_DOCUMENTS] for rows in members_of(labels, len(tops))]
-    sizes = np.array([len(rows) for rows in read])
-    units = _units(words, np.concatenate(read), np.repeat(np.arange(len(read)), sizes), tops)
-    runs = _runs(units, np.maximum(_LEAST_SHARE * sizes, 2))
-    by_group = members_of(np.array([units.groups[starts[0]] for _, starts in runs], np.int64), len(tops))
-    found = []
-    for places, size, first, top in zip(by_group, sizes, offsets_of(sizes), tops, strict=False):
-        telling = set(top.distinguishing.tolist())
-        own = [
+    sizes, rows = np.array([len(own) for own in read]), np.concatenate(read)
+    units = _units(words, rows, np.repeat(np.arange(len(read)), sizes), tops)
+    runs: list[list[Run]] = [[] for _ in tops]
+    for length, starts in _runs(units, np.maximum(_LEAST_SHARE * sizes, 2)):
+        runs[units.groups[starts[0]]].append(
             (tuple(units.stems[starts[0] : starts[0] + length].tolist()), starts)
-            for length, starts in map(runs.__getitem__, places)
-        ]
-        own = [
-            (stems, starts)
-            for stems, starts in own
-            if stems[-1] != NOT and len(set(stems)) == len(stems) and telling.intersection(stems)
-        ]
-        own = sorted(own, key=lambda phrase: (-len(phrase[1]) * len(phrase[0]) ** 2, phrase[0]))[:_CANDIDATES]
-        holders = np.zeros((len(own), size), bool)
-        for row, (_, starts) in enumerate(own):
-            holders[row, units.documents[starts] - first] = True
-        uses = [units.tokens[starts[:, None] + np.arange(len(stems))] for stems, starts in own]
-        found.append(Phrases([stems for stems, _ in own], holders, uses))
-    return found
+        )
+    closeness = np.minimum(_SENTENCE / np.diff(words.terms.tokens.offsets)[rows], _SCATTERED)
+    spans = pairwise(offsets_of(sizes).tolist())
+    return [
+        _candidates(units, own, top, slice(*span), closeness)
+        for own, top, span in zip(runs, tops, spans, strict=True)
+    ]
 
 
-def write_phrase(words: Words, uses: Ints) -> str:
-    """The commonest wording of a phrase, the shorter on a tie."""
-    wordings = Counter(_wording(words, use) for use in uses[:20].tolist())
-    return min(wordings, key=lambda wording: (-wordings[wording], len(wording), wording))
+def _candidates(
+    units: _Units, runs: list[Run], top: TopTerms, documents: slice, closeness: Floats
+) -> Phrases:
+    """A group's commonest runs that hold a distinguishing term, and how far each document uses them."""
+    telling = set(top.distinguishing.tolist())
+    runs = [
+        run
+        for run in runs
+        if run[0][-1] != NOT and len(set(run[0])) == len(run[0]) and not telling.isdisjoint(run[0])
+    ]
+    runs = sorted(runs, key=lambda run: (-len(run[1]) * len(run[0]) ** 2, run[0]))[:_CANDIDATES]
+    terms = np.array(sorted([NOT, *top.precisions]))
+    spelling = np.zeros((len(runs), len(terms)), np.float32)
+    own = slice(*np.searchsorted(units.documents, [documents.start, documents.stop]))
+    held = np.zeros((len(terms), documents.stop - documents.start), np.float32)
+    held[np.searchsorted(terms, units.stems[own]), units.documents[own] - documents.start] = 1
+    owners = np.repeat(np.arange(len(runs)), [len(stems) for stems, _ in runs])
+    spelling[owners, np.searchsorted(terms, [stem for stems, _ in runs for stem in stems])] = 1
+    usage = (spelling @ held == spelling.sum(axis=1, keepdims=True)) * closeness[documents]
+    for row, (_, starts) in enumerate(runs):
+        usage[row, units.documents[starts] - documents.start] = 1
+    return Phrases(
+        [stems for stems, _ in runs], terms, spelling, usage, [starts for _, starts in runs], units.tokens
+    )
 
 
 def _wording(words: Words, use: list[int]) -> str:
@@ -95,8 +122,8 @@ def _wording(words: Words, use: list[int]) -> str:
             kept += [token, token + 1]
         else:
             kept.append(token)
-    return words.spell(forms[kept[0]]) + "".join(
-        tokens.separator(at) + words.spell(forms[at]) for at in kept[1:]
+    return words.spelling.form(forms[kept[0]]) + "".join(
+        tokens.separator(at) + words.spelling.form(forms[at]) for at in kept[1:]
     )
 
 
@@ -110,41 +137,68 @@ def _units(words: Words, rows: Ints, groups: Ints, tops: list[TopTerms]) -> _Uni
     stems = np.where(kinds == NEGATION, NOT, terms.form_terms[forms])
     allowed = np.zeros((len(tops), len(terms.stems) + 1), bool)
     for group, top in enumerate(tops):
-        allowed[group, [*top.distinguishing, *top.frequent, NOT]] = True
+        allowed[group, [*top.precisions, NOT]] = True
     chosen = (kinds <= NEGATION) & allowed[groups[documents], stems]
     # Any other content word, like punctuation or a new document, ends the phrase.
-    ends = np.cumsum(
-        (terms.tokens.gaps[tokens] == GAP_BREAK) | (kinds == BLOCKED) | ((kinds <= NEGATION) & ~chosen)
+    stray = (
+        (kinds == BLOCKED)
+        | ((kinds <= NEGATION) & ~chosen)
+        | ((kinds == FUNCTION) & (np.roll(kinds, 1) != LINK))
     )
+    ends = np.cumsum((terms.tokens.gaps[tokens] == GAP_BREAK) | stray)
     places = np.cumsum(kinds != PARTICLE)[chosen]
+    # A negation binds only the very next word: "didn't [make the] payment" is not "didn't payment".
+    reach = np.where(stems[chosen] == NOT, 1, _MOST_BETWEEN + 1)
     joined = np.zeros(chosen.sum(), bool)
-    joined[:-1] = (np.diff(ends[chosen]) == 0) & (np.diff(places) <= _MOST_BETWEEN + 1)
+    joined[:-1] = (np.diff(ends[chosen]) == 0) & (np.diff(places) <= reach[:-1])
     return _Units(tokens[chosen], stems[chosen], groups[documents[chosen]], documents[chosen], joined)
 
 
-def _runs(units: _Units, least: Ints) -> list[tuple[int, Ints]]:
-    """The length and the starts of each whole run of units that a group uses at least `least` times."""
+@dataclass(frozen=True, eq=False)
+class _Level:
+    """The runs of one length.
+
+    Attributes:
+        starts: The unit at which each use starts, sorted by run, and `runs` the run used.
+        firsts: Whether a use is its document's first of that run.
+        counts: (runs,) uses, and `common` whether enough documents use the run.
+    """
+
+    starts: Ints
+    runs: Ints
+    firsts: Flags
+    counts: Ints
+    common: Flags
+
+
+def _runs(units: _Units, least: Floats) -> Iterator[tuple[int, Ints]]:
+    """The length of each whole run that `least` of a group's documents use, and its first start in each."""
+    levels = _levels(units, least)
+    for length, (level, longer) in enumerate(zip_longest(levels, levels[1:]), 1):
+        kept = level.common.copy()
+        for shift in (0, 1) if longer else ():
+            continued = np.zeros(len(units.stems) + 1)
+            continued[longer.starts + shift] = (longer.counts * longer.common)[longer.runs]
+            kept[level.runs[continued[level.starts] >= _FRAGMENT_SHARE * level.counts[level.runs]]] = False
+        starts, bounds = (
+            level.starts[level.firsts],
+            offsets_of(np.bincount(level.runs[level.firsts])).tolist(),
+        )
+        yield from ((length, starts[bounds[run] : bounds[run + 1]]) for run in np.flatnonzero(kept).tolist())
+
+
+def _levels(units: _Units, least: Floats) -> list[_Level]:
+    """Only common runs are extended. Any single unit is common, so that every group has a candidate."""
     starts, keys = np.arange(len(units.stems)), scramble(units.groups.astype(np.uint64))
     levels = []
-    for length in range(1, _LONGEST + 1):
-        keys = scramble(keys + (units.stems[starts + length - 1] + 1).astype(np.uint64))
-        _, first, ids, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
-        common = counts >= (least[units.groups[starts[first]]] if length > 1 else 1)
-        levels.append((starts, ids, counts, common))
-        longer = common[ids] & units.joined[starts + length - 1]
+    for last in range(_LONGEST):
+        keys = scramble(keys + (units.stems[starts + last] + 1).astype(np.uint64))
+        order = np.argsort(keys, kind="stable")
+        starts, keys = starts[order], keys[order]
+        new = np.append(True, keys[1:] != keys[:-1])[: len(keys)]
+        runs, firsts = np.cumsum(new) - 1, new | (np.diff(units.documents[starts], prepend=-1) != 0)
+        common = np.bincount(runs[firsts]) >= (least[units.groups[starts[new]]] if last else 1)
+        levels.append(_Level(starts, runs, firsts, np.bincount(runs), common))
+        longer = common[runs] & units.joined[starts + last]
         starts, keys = starts[longer], keys[longer]
-    runs = []
-    for length, (starts, ids, counts, common) in enumerate(levels, 1):
-        if length < _LONGEST:
-            longer, longer_ids, longer_counts, longer_common = levels[length]
-            continued = np.zeros(len(units.stems) + 1)
-            for shift in 0, 1:
-                continued[longer + shift] = np.maximum(
-                    continued[longer + shift], (longer_counts * longer_common)[longer_ids]
-                )
-            common = common & (
-                np.bincount(ids, continued[starts] >= _FRAGMENT_SHARE * counts[ids], len(counts)) == 0
-            )
-        order, bounds = starts[np.argsort(ids, kind="stable")], offsets_of(counts).tolist()
-        runs += [(length, order[bounds[run] : bounds[run + 1]]) for run in np.flatnonzero(common).tolist()]
-    return runs
+    return levels

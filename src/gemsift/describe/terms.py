@@ -18,13 +18,15 @@ class TopTerms:
     """A group's best terms, as stem numbers, strongest first.
 
     Attributes:
-        strengths: p ln(p / q) for each distinguishing term, where p is the share of the group's
-            documents that hold it and q the share of the others.
+        distinguishing: By p ln(p / q), where p is the share of the group's documents that hold a term
+            and q the share of the others.
+        frequent: By p.
+        precisions: For each of those terms, the share of the documents holding it that are the group's.
     """
 
     distinguishing: Ints
-    strengths: Floats
     frequent: Ints
+    precisions: dict[int, float]
 
 
 def top_terms(presence: csr_matrix, labels: Ints, parents: Ints) -> list[TopTerms]:
@@ -43,9 +45,12 @@ def top_terms(presence: csr_matrix, labels: Ints, parents: Ints) -> list[TopTerm
         stems, own = held.indices[start:end], strengths[start:end]
         best = _largest(own, stems, _DISTINGUISHING)
         best = best[own[best] > 0] if (own > 0).any() else best
-        found.append(
-            TopTerms(stems[best], own[best], stems[_largest(held.data[start:end], stems, _FREQUENT)])
+        frequent = _largest(held.data[start:end], stems, _FREQUENT)
+        both = start + np.append(best, frequent)
+        precisions = dict(
+            zip(held.indices[both].tolist(), (held.data[both] / around[both]).tolist(), strict=True)
         )
+        found.append(TopTerms(stems[best], stems[frequent], precisions))
     return found
 
 

@@ -17,6 +17,8 @@ _LENGTH = 4
 # Documents examined. A passage too rare to show in these cannot make a group.
 _SAMPLE = 1000
 _LEAST_SHARE, _LEAST_DOCUMENTS = 0.03, 6
+# Passages that make up less of their documents than this are turns of phrase, and steer nothing.
+_LEAST_BULK = 0.12
 # Terms that a document must have, on average, beside the repeated passages.
 _LEAST_REMAINING = 2.5
 # How far the documents of a passage may lie from the others: a multiple of chance, plus a floor.
@@ -37,11 +39,17 @@ def find_boilerplate(terms: Terms) -> Ints:
     holders = csr_matrix((np.ones(common.sum(), bool), pairs), (len(values), count))
     candidates = np.flatnonzero(np.diff(holders.indptr) >= least)
     covered = _covered(terms, starts[np.isin(runs, candidates)])
-    if not (terms.ids[covered] >= 0).any():
+    if not (terms.form_terms[terms.form_ids[covered]] >= 0).any():
         return values[:0]
     rest = term_counts(terms.keep(~covered & ~terms.numbers[terms.form_ids]))[:count]
     rest = tfidf(rest, smoothed_idf(document_frequencies(rest), count))
-    found = candidates[_independent(holders[candidates].astype(np.float32), rest)]
+    holders = holders[candidates].astype(np.float32)
+    bulk = np.bincount(terms.tokens.documents, covered, count) / np.maximum(
+        np.diff(terms.tokens.offsets)[:count], 1
+    )
+    found = candidates[
+        (holders @ bulk >= _LEAST_BULK * np.diff(holders.indptr)) & _independent(holders, rest)
+    ]
     return values[found if len(found) and _has_structure(rest) else found[:0]]
 
 

@@ -120,5 +120,5 @@ class _OnnxEncoder:
             None, {given.name: feeds[given.name] for given in self.session.get_inputs()}
         )[0]
         if states.ndim == 3:
-            states = states[:, 0] if self.first_piece_only else states.mean(axis=1)
+            states = states[:, 0] if self.first_piece_only else states.sum(axis=1) / max(ids.shape[1], 1)
         return np.array(states, np.float32)

@@ -41,7 +41,9 @@ def learn_vocabulary(terms: Terms, rows: Ints) -> Vocabulary:
     frequencies = document_frequencies(counts[rows])
     commonest = np.argsort(-frequencies, kind="stable")[:_MOST_TERMS]
     kept = np.sort(commonest[frequencies[commonest] >= min(2, frequencies.max())])
-    return Vocabulary([stems[at] for at in kept.tolist()], smoothed_idf(frequencies[kept], len(rows)))
+    return Vocabulary(
+        [stems[at] for at in kept.tolist()], smoothed_idf(frequencies[kept], len(rows)).astype(np.float32)
+    )
 
 
 def _counts(terms: Terms, columns: dict[str, int]) -> csr_matrix:

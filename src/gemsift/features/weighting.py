@@ -11,9 +11,9 @@ from gemsift.language.terms import Terms
 
 def term_counts(terms: Terms, columns: Ints | None = None, width: int = 0) -> csr_matrix:
     """(documents, stems) counts; or (documents, width), given each stem's column or -1."""
-    if columns is None:
-        return count_matrix(terms.form_ids, terms.tokens.offsets, terms.form_terms, len(terms.stems))
-    return count_matrix(terms.form_ids, terms.tokens.offsets, np.append(columns, -1)[terms.form_terms], width)
+    places = terms.form_terms if columns is None else np.append(columns, -1)[terms.form_terms]
+    width = terms.stem_count if columns is None else width
+    return count_matrix(terms.tokens.ids, terms.tokens.offsets, places[terms.word_forms], width)
 
 
 def document_frequencies(counts: csr_matrix) -> Ints:
@@ -23,13 +23,19 @@ def document_frequencies(counts: csr_matrix) -> Ints:
 
 def smoothed_idf(frequencies: Ints, documents: int) -> Floats:
     """1 + ln((1 + N) / (1 + df)), as if one more document held every term."""
-    return (1 + np.log((1 + documents) / (1 + frequencies))).astype(np.float32)
+    return 1 + np.log((1 + documents) / (1 + frequencies))
 
 
 def tfidf(counts: csr_matrix, idf: Floats, *, sublinear: bool = True, unit: bool = True) -> csr_matrix:
     """Weight a valid CSR matrix of counts. The result shares its index arrays."""
     data = np.log(counts.data) + 1 if sublinear else counts.data.copy()
-    _weigh(counts.indptr.astype(np.int64), counts.indices.astype(np.int32, copy=False), data, idf, unit)
+    _weigh(
+        counts.indptr.astype(np.int64),
+        counts.indices.astype(np.int32, copy=False),
+        data,
+        idf.astype(data.dtype),
+        unit,
+    )
     return csr_matrix((data, counts.indices, counts.indptr), counts.shape)
 
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from gemsift.clustering.levels import find_families
 from gemsift.compute.arrays import Floats, Ints, members_of
 from gemsift.compute.blocks import map_items
-from gemsift.describe.descriptions import Describer, Description
+from gemsift.describe.descriptions import Description, describe_level
 from gemsift.describe.layout import lay_out
+from gemsift.describe.names import Namer
 from gemsift.describe.words import gather_words
 from gemsift.features.corpus import Corpus
 from gemsift.jobs.fitting import Fit
@@ -111,10 +113,11 @@ def _descriptions(
         return everyone
 
     languages = preparation.analyzer.languages
-    describer = Describer(gather_words(fit.sample.terms, languages), fit.vectors, embed, languages[0])
-    groups = describer.describe(spread(labels), _GROUP_EXAMPLES)
-    subgroups = describer.describe(spread(sublabels), _SUBGROUP_EXAMPLES, fit.sorter.subgroups.owners, groups)
-    return groups, subgroups, [] if family_of is None else describer.describe(spread(family_of[labels]), 1)
+    namer = Namer(gather_words(fit.sample.terms, languages), embed, languages[0])
+    level = partial(describe_level, namer, fit.vectors)
+    groups = level(spread(labels), _GROUP_EXAMPLES)
+    subgroups = level(spread(sublabels), _SUBGROUP_EXAMPLES, fit.sorter.subgroups.owners, groups)
+    return groups, subgroups, [] if family_of is None else level(spread(family_of[labels]), 1)
 
 
 def _sizes(labels: Ints, weights: Ints, count: int) -> Ints:

@@ -15,6 +15,7 @@ UNSPACED = re.compile(
     "\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af]+)"
 )
 _ENTITY = re.compile(r"&#?\w{1,12};")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}m")
 # Named tags only, so that List<String> and "a <b" stay as they are.
 _TAG = re.compile(
     r"</?(?:a|b|i|u|p|br|hr|em|strong|div|span|font|img|li|ul|ol|h[1-6]|table|tbody|tr|td|th|html|body)"
@@ -24,9 +25,11 @@ _TAG = re.compile(
 
 
 def strip_markup(text: str) -> str:
-    """The text without the HTML tags and entities that web forms leave in it."""
+    """The text without the HTML tags and entities that web forms leave in it, or a log's colour codes."""
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "\x1b" in text:
+        text = _COLOUR_CODE.sub("", text)
     return _TAG.sub(" ", text) if "<" in text else text
 
 

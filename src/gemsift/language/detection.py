@@ -35,7 +35,10 @@ def detect_languages(tokens: Tokens) -> tuple[str, ...]:
     masks[common] = _masks(words, codes)[: len(common)]
     hits = _hits(tokens, masks, codes)
     totals, lengths = hits.sum(axis=0), np.minimum(np.diff(tokens.offsets), _OPENING)
-    main = int(totals.argmax())
+    # Each document votes, so that words which two languages share do not decide. Ties go by the totals.
+    order = np.argsort(-totals, kind="stable")
+    votes = np.bincount(hits[:, order].argmax(axis=1), hits.any(axis=1), len(codes))
+    main = int(order[votes.argmax()])
     if totals[main] < max(1, _LEAST_SHARE * lengths.sum()):
         return (_by_script(words, counts[common], totals),)
     leads = (hits.max(axis=1) >= hits[:, main] + _LEAD) & (hits.max(axis=1) >= _LEAST_SHARE * lengths)

@@ -28,6 +28,8 @@ class Lexicon:
         negations: Kept as terms.
         links: Function words that may stand inside a name, as in "proof of identity".
         fillers: Terms that say nothing of a subject, and so make no names.
+        determiners: Function words that show a noun to follow. A name leaves them out.
+        auxiliaries: Function words that a name leaves out, as in "payment [was] declined".
         particles: Fillers that complete a verb, as in "top up".
         elisions: Prefixes joined by an apostrophe, as in "l'eau".
         empty_answers: Whole answers that say nothing.
@@ -40,6 +42,8 @@ class Lexicon:
     negations: frozenset[str] = frozenset()
     links: frozenset[str] = frozenset()
     fillers: frozenset[str] = frozenset()
+    determiners: frozenset[str] = frozenset()
+    auxiliaries: frozenset[str] = frozenset()
     particles: frozenset[str] = frozenset()
     elisions: tuple[str, ...] = ()
     empty_answers: tuple[str, ...] = ()
@@ -66,7 +70,15 @@ def lexicon(code: str) -> Lexicon:
     lists = tomllib.loads((_LISTS / f"{code}.toml").read_text(encoding="utf-8"))
     words = {
         key: frozenset(fold(lists.get(key, ""), code).split())
-        for key in ("function_words", "negations", "links", "fillers", "particles")
+        for key in (
+            "function_words",
+            "negations",
+            "links",
+            "fillers",
+            "determiners",
+            "auxiliaries",
+            "particles",
+        )
     }
     answers = tuple(filter(str.strip, re.split(r"[|\n]", lists["empty_answers"])))
     elisions = tuple(lists["elisions"].split())

@@ -77,6 +77,20 @@ def number_lines(lines: bytes) -> tuple[Ints, bytes]:
     return number_words(lines, np.concatenate(([0], ends + 1))[:-1], ends)
 
 
+def rank_lines(lines: bytes) -> tuple[Ints, bytes]:
+    """`number_lines`, with the numbers in the strings' sorted order."""
+    numbers, distinct = number_lines(lines)
+    strings = distinct.split(b"\n")[:-1]
+    order = sorted(range(len(strings)), key=strings.__getitem__)
+    ranks = np.empty(len(order), np.int32)
+    ranks[order] = np.arange(len(order))
+    return ranks[numbers], b"\n".join([*map(strings.__getitem__, order), b""])
+
+
+def split_lines(lines: bytes) -> list[str]:
+    return lines.decode().split("\n")[:-1]
+
+
 @kernel
 def _read(data: Bytes, at: int, classes: Bytes) -> tuple[int, int]:
     """The class of the character at `at`, and where the next one starts."""

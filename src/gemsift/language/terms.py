@@ -1,18 +1,23 @@
 """From words as written to terms: folded, without function words, and stemmed."""
 
+import re
 import zlib
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import Stemmer
 
-from gemsift.compute.arrays import Flags, Ints
+from gemsift.compute.arrays import Flags, Ints, offsets_of
 from gemsift.compute.hashing import scramble
 from gemsift.language.detection import document_languages
 from gemsift.language.lexicons import fold, lexicon, strip_clitics
-from gemsift.language.scanner import number_lines
+from gemsift.language.scanner import number_lines, rank_lines, split_lines
 from gemsift.language.tokens import Tokens
+
+# Three digits or more, or digits and no letter.
+_NUMBER = re.compile(r"(?:\D*\d){3}|[\d\W]+$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,23 +25,31 @@ class Terms:
     """Documents' tokens, read as terms. A form is a folded word of one language.
 
     Attributes:
-        form_ids: (tokens,) each token's place in `forms`.
+        word_forms: (words,) the form of each of the tokens' distinct words.
         form_terms: (forms,) each form's place in `stems`, or -1 for a function word.
         form_languages: (forms,) each form's place in the analyzer's languages.
-        stems: The distinct terms, sorted, so that their numbers do not depend on the documents' order.
+        stem_lines: The distinct terms, sorted so that their numbers do not depend on the documents' order.
     """
 
     tokens: Tokens
-    form_ids: Ints
+    word_forms: Ints
     forms: list[str]
     form_terms: Ints
     form_languages: Ints
-    stems: list[str]
+    stem_lines: bytes
 
     @cached_property
-    def ids(self) -> Ints:
-        """(tokens,) each token's term, or -1. A dropped word leaves a gap, so no phrase spans it."""
-        return self.form_terms.take(self.form_ids)
+    def stems(self) -> list[str]:
+        return split_lines(self.stem_lines)
+
+    @property
+    def stem_count(self) -> int:
+        return int(self.form_terms.max(initial=-1)) + 1
+
+    @cached_property
+    def form_ids(self) -> Ints:
+        """(tokens,) each token's form."""
+        return self.word_forms.take(self.tokens.ids)
 
     @cached_property
     def form_hashes(self) -> Ints:
@@ -46,17 +59,21 @@ class Terms:
     @cached_property
     def numbers(self) -> Flags:
         """(forms,) whether a form is a number or a code such as A1042, as against 4K or mp3."""
-        return np.array([not form.isalpha() and _is_number(form) for form in self.forms], bool)
+        return np.array([not form.isalpha() and bool(_NUMBER.match(form)) for form in self.forms], bool)
 
     def keep(self, kept: Flags) -> "Terms":
         """Only the flagged tokens."""
-        return replace(self, tokens=self.tokens.keep(kept), form_ids=self.form_ids[kept])
+        fewer = replace(self, tokens=self.tokens.keep(kept))
+        # The forms are the same, so what was worked out about them still holds.
+        vars(fewer).update(form_hashes=self.form_hashes, numbers=self.numbers)
+        return fewer
 
     def per_document(self, form_values: Flags | Ints) -> Ints:
         """(documents,) the sum of a value over each document's tokens. Unsigned sums wrap around."""
-        sums = np.zeros(len(self.form_ids) + 1, np.uint64 if form_values.dtype == np.uint64 else np.int64)
-        np.cumsum(form_values.take(self.form_ids), out=sums[1:])
-        return np.diff(sums[self.tokens.offsets])
+        values = np.append(form_values.take(self.form_ids), form_values.dtype.type(0))
+        offsets = self.tokens.offsets
+        sums = np.add.reduceat(values, offsets[:-1], dtype=np.int64 if values.dtype == bool else None)
+        return sums * (np.diff(offsets) > 0)
 
 
 @dataclass(frozen=True)
@@ -72,58 +89,42 @@ class Analyzer:
     stem: bool = True
 
     def terms(self, tokens: Tokens) -> Terms:
-        ids, lines = self._by_language(tokens)
-        folded = [
-            strip_clitics(fold(words, code), lexicon(code))
-            for words, code in zip(lines, self.languages, strict=True)
-        ]
-        word_forms, forms, stems, languages = [], [], [], []
-        for at, words in enumerate(folded):
-            numbers, distinct = number_lines(words.encode())
-            word_forms.append(numbers + len(forms))
-            own = distinct.decode().split("\n")[:-1]
-            forms += own
-            stems += self._stems(own, distinct.decode(), self.languages[at])
-            languages.append(np.full(len(own), at))
-        form_terms, stems = _rank(stems)
+        tokens, words = self._by_language(tokens)
+        numbers, forms, stems = zip(*map(self._read, words, self.languages), strict=True)
+        sizes = [len(own) for own in forms]
+        word_forms = [own + int(first) for own, first in zip(numbers, offsets_of(sizes), strict=False)]
+        # The empty stem of the dropped words sorts first, and so becomes -1.
+        ranks, stem_lines = rank_lines("\n".join(["", *chain(*stems), ""]).encode())
+        languages = np.repeat(np.arange(len(sizes)), sizes)
         return Terms(
-            tokens, np.concatenate(word_forms).take(ids), forms, form_terms, np.concatenate(languages), stems
+            tokens, np.concatenate(word_forms), list(chain(*forms)), ranks[1:] - 1, languages, stem_lines[1:]
         )
 
-    def _by_language(self, tokens: Tokens) -> tuple[Ints, list[str]]:
+    def _by_language(self, tokens: Tokens) -> tuple[Tokens, list[str]]:
         """The tokens renumbered so that no two languages share a word, and each language's words."""
         if len(self.languages) == 1:
-            return tokens.ids, [tokens.lines]
+            return tokens, [tokens.lines]
         languages = document_languages(tokens, self.languages)[tokens.documents]
         used, ids = np.unique(languages * len(tokens.words) + tokens.ids, return_inverse=True)
         owners, words = np.divmod(used, max(len(tokens.words), 1))
-        return ids, [
+        lines = [
             "".join(f"{tokens.words[word]}\n" for word in words[owners == at].tolist())
             for at in range(len(self.languages))
         ]
+        return replace(tokens, ids=ids.astype(np.int32), lines="".join(lines)), lines
 
-    def _stems(self, forms: list[str], lines: str, code: str) -> list[str]:
-        """Each form's stem, or "" for a dropped word. Wi-Fi and wifi share a stem."""
+    def _read(self, words: str, code: str) -> tuple[Ints, list[str], list[str]]:
+        """Each word's form, the forms, and their stems, with "" for a dropped one. Wi-Fi and wifi share a stem."""
         language = lexicon(code)
-        dropped = language.function_words
+        numbers, lines = number_lines(strip_clitics(fold(words, code), language).encode())
+        forms, dropped = split_lines(lines), language.function_words
         if self.stop_words is not None:
             dropped = frozenset(fold("\n".join(self.stop_words), code).split("\n"))
-        stems = lines.replace("-", "").replace("'", "").split("\n")[:-1]
+        stems = split_lines(lines.translate(None, b"-'"))
         if self.stem and language.stemmer:
             stems = Stemmer.Stemmer(language.stemmer, 0).stemWords(stems)
-        return ["" if form in dropped else stem or form for form, stem in zip(forms, stems, strict=True)]
-
-
-def _rank(stems: list[str]) -> tuple[Ints, list[str]]:
-    """Each stem's place among the sorted distinct ones, with -1 for the empty stem."""
-    numbers, lines = number_lines("\n".join(["", *stems, ""]).encode())
-    distinct = lines.decode().split("\n")[:-1]
-    order = sorted(range(len(distinct)), key=distinct.__getitem__)
-    places = np.empty(len(order), np.int32)
-    places[order] = np.arange(-1, len(order) - 1)
-    return places[numbers[1:]], [distinct[at] for at in order[1:]]
-
-
-def _is_number(form: str) -> bool:
-    digits = sum(map(str.isdigit, form))
-    return digits > 2 or (digits > 0 and not any(map(str.isalpha, form)))
+        return (
+            numbers,
+            forms,
+            ["" if form in dropped else stem or form for form, stem in zip(forms, stems, strict=True)],
+        )

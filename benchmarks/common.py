@@ -1,0 +1,49 @@
+"""What the benchmarks share: the data sets, their options, timing and printing."""
+
+import argparse
+import os
+import time
+from pathlib import Path
+
+# These force an older, slower BLAS kernel. They must go before NumPy loads.
+for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+    os.environ.pop(variable, None)
+
+import polars as pl  # noqa: E402
+
+ENGLISH = ("bbc_news", "newsgroups20", "ag_news", "banking77", "stackoverflow", "search_snippets", "reuters_r8")
+LABELLED = (*ENGLISH, "gnad_de", "thucnews_zh")
+CACHE = Path(__file__).parent / ".cache"
+
+
+def options(description, sets):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="the folder that holds SET/docs.csv.gz")
+    parser.add_argument("--sets", nargs="+", default=sets)
+    return parser
+
+
+def load(data, name):
+    """The rows of a set that have text."""
+    table = pl.read_csv(data / name / "docs.csv.gz", infer_schema=False)
+    return table.filter(pl.col("text").str.strip_chars() != "")
+
+
+def best_time(function, repeats):
+    """The shortest of several runs, in seconds, and the last run's result."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = function()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def show(*cells):
+    """Print a row of a Markdown table."""
+    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def header(*titles):
+    show(*titles)
+    print("|" + "---|" * len(titles))
