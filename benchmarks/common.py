@@ -11,7 +11,15 @@ for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
 
 import polars as pl  # noqa: E402
 
-ENGLISH = ("bbc_news", "newsgroups20", "ag_news", "banking77", "stackoverflow", "search_snippets", "reuters_r8")
+ENGLISH = (
+    "bbc_news",
+    "newsgroups20",
+    "ag_news",
+    "banking77",
+    "stackoverflow",
+    "search_snippets",
+    "reuters_r8",
+)
 LABELLED = (*ENGLISH, "gnad_de", "thucnews_zh")
 CACHE = Path(__file__).parent / ".cache"
 
@@ -41,7 +49,12 @@ def best_time(function, repeats):
 
 def show(*cells):
     """Print a row of a Markdown table."""
-    print("|", " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+    print(
+        "|",
+        " | ".join(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
 
 
 def header(*titles):

@@ -17,14 +17,23 @@ SETS = (*ENGLISH, "gnad_de", "scifact", "cranfield", "med")
 
 
 def time_vectorizers(texts):
-    ours, theirs = (best_time(lambda m=method: m().fit_transform(texts), 7)[0] for method in (Vectorizer, TfidfVectorizer))
+    ours, theirs = (
+        best_time(lambda m=method: m().fit_transform(texts), 7)[0] for method in (Vectorizer, TfidfVectorizer)
+    )
     return ours, theirs, theirs / ours
 
 
 def time_svds(texts):
     matrix = TfidfVectorizer(sublinear_tf=True).fit_transform(texts)
-    (ours, lsi), (theirs, svd) = (best_time(lambda m=method: m(200, random_state=0).fit(matrix), 2) for method in (LSI, TruncatedSVD))
-    return ours, theirs, theirs / ours, lsi.explained_variance_ratio_.sum() / svd.explained_variance_ratio_.sum()
+    (ours, lsi), (theirs, svd) = (
+        best_time(lambda m=method: m(200, random_state=0).fit(matrix), 2) for method in (LSI, TruncatedSVD)
+    )
+    return (
+        ours,
+        theirs,
+        theirs / ours,
+        lsi.explained_variance_ratio_.sum() / svd.explained_variance_ratio_.sum(),
+    )
 
 
 def main():

@@ -29,7 +29,9 @@ def test_cluster_prints_results_to_stdout_and_progress_to_stderr(example, saved,
 
 
 def test_many_groups_print_as_families(example, tmp_path):
-    assert re.search(r"in 30 groups, in \d+ families", invoke("cluster", example, "-o", tmp_path, "-k", 30).stdout)
+    assert re.search(
+        r"in 30 groups, in \d+ families", invoke("cluster", example, "-o", tmp_path, "-k", 30).stdout
+    )
 
 
 def test_assign_reads_standard_input_and_writes_standard_output(saved):
@@ -64,7 +66,9 @@ def test_stop_words_can_be_seen_edited_and_passed_back(example, tmp_path):
     ],
 )
 def test_a_mistake_exits_2_with_one_message(arguments, message, example, saved, tmp_path):
-    done = invoke(*(part.format(example=example, model=saved[1], out=tmp_path / "out") for part in arguments.split()))
+    done = invoke(
+        *(part.format(example=example, model=saved[1], out=tmp_path / "out") for part in arguments.split())
+    )
     assert (done.exit_code, done.stdout) == (2, "")
     assert message in done.stderr
     assert not list(tmp_path.iterdir())
@@ -79,7 +83,11 @@ def test_a_column_name_cannot_steer_the_terminal(tmp_path):
 
 @pytest.mark.parametrize("command", [[], ["cluster"], ["assign"]])
 def test_help_loads_no_numerical_library(command):
-    done = subprocess.run([sys.executable, "-X", "importtime", "-m", "gemsift", *command, "--help"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "gemsift", *command, "--help"],
+        capture_output=True,
+        text=True,
+    )
     assert "Example: gemsift" in done.stdout
     assert not re.search(r"\b(numba|sklearn|numpy|polars)\b", done.stderr)
 
@@ -87,7 +95,12 @@ def test_help_loads_no_numerical_library(command):
 def test_the_first_run_says_what_it_waits_for_and_survives_an_ascii_terminal(tmp_path):
     settings = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONIOENCODING": "ascii"}
     command = [sys.executable, "-m", "gemsift", "cluster", "-", "-o", str(tmp_path / "out")]
-    runs = [subprocess.run(command, input="股票市场\n足球比赛\n".encode(), capture_output=True, env=settings, check=True) for _ in range(2)]
+    runs = [
+        subprocess.run(
+            command, input="股票市场\n足球比赛\n".encode(), capture_output=True, env=settings, check=True
+        )
+        for _ in range(2)
+    ]
     assert [done.stderr.count(b"Compiling") for done in runs] == [1, 0]
 
 

@@ -20,8 +20,12 @@ def blobs(sizes, noise=0.1, seed=0):
     """Features around random directions, with no terms, and their labels."""
     generator = np.random.default_rng(seed)
     labels = generator.permutation(np.repeat(np.arange(len(sizes)), sizes))
-    vectors = unit_rows(generator.normal(size=(len(sizes), 64)))[labels] + generator.normal(0, noise, (len(labels), 64))
-    return Features(sparse.csr_matrix((len(labels), 1), dtype=np.float32), unit_rows(vectors).astype(np.float32)), labels
+    vectors = unit_rows(generator.normal(size=(len(sizes), 64)))[labels] + generator.normal(
+        0, noise, (len(labels), 64)
+    )
+    return Features(
+        sparse.csr_matrix((len(labels), 1), dtype=np.float32), unit_rows(vectors).astype(np.float32)
+    ), labels
 
 
 @given(st.integers(0, 1000), st.integers(2, 30))
@@ -39,7 +43,9 @@ def test_explained_variance_is_between_over_total():
     skeleton = build_skeleton(vectors)
     labels = skeleton.cut(5, rounds=0)
     within = sum(vectors[labels == group].var(axis=0).sum() * (labels == group).sum() for group in range(5))
-    assert skeleton.explained[4] == pytest.approx(1 - within / (vectors.var(axis=0).sum() * len(vectors)), rel=1e-4)
+    assert skeleton.explained[4] == pytest.approx(
+        1 - within / (vectors.var(axis=0).sum() * len(vectors)), rel=1e-4
+    )
 
 
 @pytest.mark.parametrize("sizes", [[150] * 2, [20] * 3, [60] * 7, [400, 200, 100, 100], [50] * 30])
@@ -69,7 +75,9 @@ def test_leave_one_out_scores_equal_refitting_without_the_document():
         others = (labels == group) & (np.arange(20) != row)
         centre, masses = features.vectors[others].sum(axis=0), weights[others].sum(axis=0) + prior
         cosine = features.vectors[row] @ centre / np.linalg.norm(centre)
-        expected = rule._COSINE_WEIGHT * cosine + rule._TERM_WEIGHT * weights[row] @ np.log(masses / masses.sum())
+        expected = rule._COSINE_WEIGHT * cosine + rule._TERM_WEIGHT * weights[row] @ np.log(
+            masses / masses.sum()
+        )
         assert scores[row, group] == pytest.approx(expected, abs=1e-3)
 
 

@@ -20,9 +20,21 @@ def names_of(*subjects, endings):
 
 
 def test_names_are_phrases_as_people_write_them():
-    endings = "monday tuesday wednesday thursday friday saturday sunday january february march april june".split()
-    subjects = ["My card payment was declined, {}", "The WiFi is not working, {}", "I sent proof of identity, {}", "Automatic top up, {}"]
-    assert names_of(*subjects, endings=endings) == {"card payment declined", "WiFi not working", "sent proof of identity", "Automatic top up"}
+    endings = (
+        "monday tuesday wednesday thursday friday saturday sunday january february march april june".split()
+    )
+    subjects = [
+        "My card payment was declined, {}",
+        "The WiFi is not working, {}",
+        "I sent proof of identity, {}",
+        "Automatic top up, {}",
+    ]
+    assert names_of(*subjects, endings=endings) == {
+        "card payment declined",
+        "WiFi not working",
+        "sent proof of identity",
+        "Automatic top up",
+    }
 
 
 def test_names_in_a_script_without_spaces_are_whole_words():
@@ -37,7 +49,10 @@ def test_names_drop_elided_articles():
 
 
 def test_groups_of_fillers_and_of_equal_words_still_get_distinct_names():
-    names = [group.name for group in gemsift.cluster(["thanks a lot", "red fox", "fox red", "Red fox!"], k=4).groups]
+    names = [
+        group.name
+        for group in gemsift.cluster(["thanks a lot", "red fox", "fox red", "Red fox!"], k=4).groups
+    ]
     assert len({name.casefold() for name in names}) == 4
     assert all(names)
     assert distinct_names(["a", "A", "a (2)"]) == ["a", "A (2)", "a (2) (2)"]
@@ -52,7 +67,9 @@ def test_the_examples_names_and_terms_are_its_own_words(saved, example):
 
 
 def test_terms_by_hand():
-    presence = sparse.csr_matrix(np.float32([[1, 1, 0, 0]] * 3 + [[1, 0, 0, 1]] + [[1, 0, 1, 0]] * 4 + [[0, 1, 0, 0]]))
+    presence = sparse.csr_matrix(
+        np.float32([[1, 1, 0, 0]] * 3 + [[1, 0, 0, 1]] + [[1, 0, 1, 0]] * 4 + [[0, 1, 0, 0]])
+    )
     first, second = top_terms(presence, np.array([0] * 4 + [1] * 4 + [-1]), np.zeros(2, int))
     assert (first.distinguishing.tolist(), first.frequent.tolist()) == ([1, 3], [0, 1, 3])
     assert (second.distinguishing.tolist(), second.precisions) == ([2], {0: 0.5, 2: 1.0})
@@ -69,9 +86,21 @@ def test_the_first_example_is_the_medoid_and_its_twin_is_passed_over():
 @pytest.mark.parametrize(
     ("text", "title", "expected"),
     [
-        ("Rates rise again\n\nThe bank raised its rate today.", None, ("Rates rise again", "The bank raised its rate today.")),
-        ("Dear support team,\n\nMy parcel is late again today.", None, (None, "Dear support team, My parcel is late again today.")),
-        ("this line was wrapped by a mail\nclient and it carries on below it", None, (None, "this line was wrapped by a mail client and it carries on below it")),
+        (
+            "Rates rise again\n\nThe bank raised its rate today.",
+            None,
+            ("Rates rise again", "The bank raised its rate today."),
+        ),
+        (
+            "Dear support team,\n\nMy parcel is late again today.",
+            None,
+            (None, "Dear support team, My parcel is late again today."),
+        ),
+        (
+            "this line was wrapped by a mail\nclient and it carries on below it",
+            None,
+            (None, "this line was wrapped by a mail client and it carries on below it"),
+        ),
         ("Late parcel\n\nIt came<br>today", "Late parcel", ("Late parcel", "It came today")),
         ("word " * 200, None, (None, "word " * 83 + "word…")),
     ],

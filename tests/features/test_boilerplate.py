@@ -14,7 +14,9 @@ FOOTERS = [
 ]
 WRAPPERS = {
     "handles": [f"@{name} {{}}" for name in ("NorthwindAir", "contoso_help", "FabrikamCare")],
-    "addresses": [f"{{}} https://{site}.example/support/portal/tickets?open=all" for site in ("alpha", "beta")],
+    "addresses": [
+        f"{{}} https://{site}.example/support/portal/tickets?open=all" for site in ("alpha", "beta")
+    ],
     "footers": [f"{{}}\n{footer}" for footer in FOOTERS],
     "one footer": [f"{FOOTERS[1]} {{}}"],
     "some footers": ["{}", "{}", f"{{}} {FOOTERS[0]}"],
@@ -41,8 +43,16 @@ def test_new_documents_lose_their_boilerplate_too(documents):
 
 @pytest.mark.parametrize("fillers", [0, 4])
 def test_a_repeated_passage_that_is_the_subject_stays(fillers):
-    passages = ["my card payment was declined again", "the parcel never arrived at home", "the app crashes on the login screen"]
-    noise = "monday north blue seven tuesday window paper river quick table orange yellow pencil cloud".split()
+    passages = [
+        "my card payment was declined again",
+        "the parcel never arrived at home",
+        "the app crashes on the login screen",
+    ]
+    noise = (
+        "monday north blue seven tuesday window paper river quick table orange yellow pencil cloud".split()
+    )
     generator = random.Random(0)
-    texts = [f"{passages[row % 3]} {' '.join(generator.sample(noise, fillers))} ticket {row}" for row in range(240)]
+    texts = [
+        f"{passages[row % 3]} {' '.join(generator.sample(noise, fillers))} ticket {row}" for row in range(240)
+    ]
     assert adjusted_rand_score([row % 3 for row in range(240)], gemsift.cluster(texts, k=3).labels) == 1

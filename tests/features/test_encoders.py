@@ -33,8 +33,16 @@ def make_encoder(folder, seed=0):
         [helper.make_tensor_value_info("states", TensorProto.FLOAT, ["batch", "length", 8])],
         [numpy_helper.from_array(table, "table")],
     )
-    onnx.save(helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]), folder / "model.onnx")
-    model = {"type": "WordPiece", "unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
+    onnx.save(
+        helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)]),
+        folder / "model.onnx",
+    )
+    model = {
+        "type": "WordPiece",
+        "unk_token": "[UNK]",
+        "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 100,
+    }
     tokenizer = dict.fromkeys(["truncation", "padding", "normalizer", "post_processor", "decoder"]) | {
         "version": "1.0",
         "added_tokens": [],
@@ -49,21 +57,34 @@ def make_encoder(folder, seed=0):
 def test_static_vectors_are_weighted_sums_of_the_wheels_rows():
     wheel = Path(find_spec("wordllama").origin).parent
     table = load_file(wheel / "weights/l2_supercat_256.safetensors")["embedding.weight"].astype(float)
-    pieces = json.loads((wheel / "tokenizers/l2_supercat_tokenizer_config.json").read_bytes())["model"]["vocab"]
+    pieces = json.loads((wheel / "tokenizers/l2_supercat_tokenizer_config.json").read_bytes())["model"][
+        "vocab"
+    ]
     found = static_vectors(csr_matrix(np.float32([[2, 1], [0, 0]])), ["house", "water"])
     np.testing.assert_allclose(found[0], 2 * table[pieces["▁house"]] + table[pieces["▁water"]], atol=1e-4)
     assert not found[1].any()
 
 
 def test_static_vectors_group_texts_that_share_no_word():
-    texts = ["dog puppy", "cat kitten", "horse pony", "rabbit hamster", "bank loan", "money debt", "credit mortgage", "cash payment"]
+    texts = [
+        "dog puppy",
+        "cat kitten",
+        "horse pony",
+        "rabbit hamster",
+        "bank loan",
+        "money debt",
+        "credit mortgage",
+        "cash payment",
+    ]
     assert adjusted_rand_score([0] * 4 + [1] * 4, gemsift.cluster(texts, k=2).labels) == 1
 
 
 def test_a_folder_encoder_gives_the_mean_of_its_states(tmp_path):
     table = make_encoder(tmp_path)
     found = load_transformer(str(tmp_path))(["invoice refund soil", "goal", "", "tomato doctor goal"])
-    np.testing.assert_allclose(found, [table[[1, 2, 4]].mean(0), table[5], np.zeros(8), table[[3, 6, 5]].mean(0)], atol=1e-6)
+    np.testing.assert_allclose(
+        found, [table[[1, 2, 4]].mean(0), table[5], np.zeros(8), table[[3, 6, 5]].mean(0)], atol=1e-6
+    )
 
 
 def test_a_model_notices_that_its_encoder_has_changed(tmp_path, documents):
@@ -85,7 +106,10 @@ def test_a_broken_encoder_is_a_clear_error(tmp_path):
 
 def test_a_missing_extra_is_named():
     code = "import sys, gemsift; sys.modules['huggingface_hub'] = None; gemsift.cluster(['red fox'], encoder='a/b')"
-    assert "gemsift[transformers]" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    assert (
+        "gemsift[transformers]"
+        in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+    )
 
 
 def test_a_hub_encoder(documents, tmp_path):
@@ -96,7 +120,12 @@ def test_a_hub_encoder(documents, tmp_path):
         if "could not be fetched" not in str(error):
             raise
         pytest.skip("the Hugging Face hub cannot be reached")
-    sentences = ["My card was declined.", "The payment did not go through.", "Tomatoes need sun.", "long " * 2000]
+    sentences = [
+        "My card was declined.",
+        "The payment did not go through.",
+        "Tomatoes need sun.",
+        "long " * 2000,
+    ]
     vectors = encode(sentences)
     cosines = unit_rows(vectors) @ unit_rows(vectors)[0]
     assert cosines[1] > cosines[2] + 0.3

@@ -40,7 +40,13 @@ def test_it_captures_as_much_variance_as_truncated_svd(shape):
     assert ours.explained_variance_ratio_.sum() >= 0.995 * theirs.explained_variance_ratio_.sum()
 
 
-@given(st.integers(1, 40), st.integers(1, 40), st.integers(0, 4), st.integers(4, 50), st.sampled_from([np.float32, np.float64]))
+@given(
+    st.integers(1, 40),
+    st.integers(1, 40),
+    st.integers(0, 4),
+    st.integers(4, 50),
+    st.sampled_from([np.float32, np.float64]),
+)
 def test_a_matrix_of_low_rank_is_rebuilt_exactly(rows, columns, rank, count, dtype):
     matrix = with_spectrum(rows, columns, np.arange(1.0, min(rank, rows, columns) + 1)).astype(dtype)
     lsi = LSI(count)

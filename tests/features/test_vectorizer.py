@@ -17,7 +17,9 @@ from gemsift import LSI, InputError, Vectorizer, stop_words
 
 @given(
     st.lists(st.text("abc é", max_size=40), min_size=1, max_size=12),
-    st.fixed_dictionaries({"use_idf": st.booleans(), "sublinear_tf": st.booleans(), "norm": st.sampled_from(["l2", None])}),
+    st.fixed_dictionaries(
+        {"use_idf": st.booleans(), "sublinear_tf": st.booleans(), "norm": st.sampled_from(["l2", None])}
+    ),
 )
 def test_weights_equal_scikit_learns(texts, options):
     texts = [*texts, "abc"]
@@ -30,14 +32,18 @@ def test_weights_equal_scikit_learns(texts, options):
 
 
 def test_content_words_survive_and_function_words_do_not():
-    vectorizer = Vectorizer().fit(["The bill, the interest and the fire system are not working.", "I don't use C++, C# or Wi-Fi."])
+    vectorizer = Vectorizer().fit(
+        ["The bill, the interest and the fire system are not working.", "I don't use C++, C# or Wi-Fi."]
+    )
     assert set(vectorizer.get_feature_names_out()) == {
         *("bill", "interest", "fire", "system", "not", "working", "don't", "use", "c++", "c#", "wi-fi")
     }
 
 
 def test_terms_are_shown_as_written_and_never_as_stems():
-    vectorizer = Vectorizer().fit(["Deliveries by iPhone", "the deliveries", "a delivery of the iPhone's case"])
+    vectorizer = Vectorizer().fit(
+        ["Deliveries by iPhone", "the deliveries", "a delivery of the iPhone's case"]
+    )
     assert vectorizer.surface_forms_ == ["case", "deliveries", "iPhone"]
     assert vectorizer.stems_ == ["case", "deliveri", "iphon"]
 
@@ -50,7 +56,12 @@ def test_stop_words_can_be_edited():
 
 @pytest.mark.parametrize(
     ("options", "kept"),
-    [({"min_df": 2}, "ant bee"), ({"max_df": 0.7}, "bee cat"), ({"max_features": 1}, "ant"), ({"min_df": 0.9}, "ant")],
+    [
+        ({"min_df": 2}, "ant bee"),
+        ({"max_df": 0.7}, "bee cat"),
+        ({"max_features": 1}, "ant"),
+        ({"min_df": 0.9}, "ant"),
+    ],
 )
 def test_frequency_limits(options, kept):
     texts = ["ant bee cat", "ant bee", "ant"]
@@ -66,7 +77,9 @@ def test_order_and_threads_change_nothing(documents):
     assert forward.vocabulary_ == backward.vocabulary_
 
 
-@pytest.mark.parametrize("column", [list, pd.Series, pl.Series, iter, lambda texts: pd.Series(texts, dtype="string")])
+@pytest.mark.parametrize(
+    "column", [list, pd.Series, pl.Series, iter, lambda texts: pd.Series(texts, dtype="string")]
+)
 def test_missing_texts_are_empty_rows(column):
     assert Vectorizer().fit_transform(column(["red fox", None, ""])).getnnz(axis=1).tolist() == [2, 0, 0]
 

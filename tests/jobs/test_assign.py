@@ -28,7 +28,9 @@ def test_so_does_each_row_on_its_own(saved):
 
 
 def test_new_documents_go_where_they_belong(saved):
-    assigned = saved[0].assign(["my visa card gets declined at the checkout", "the app crashes when it opens", "zxqv wkpt", "n/a"])
+    assigned = saved[0].assign(
+        ["my visa card gets declined at the checkout", "the app crashes when it opens", "zxqv wkpt", "n/a"]
+    )
     assert "card" in assigned["group_name"][0]
     assert "crash" in assigned["group_name"][1]
     assert assigned["confidence"][2] < 0.6 < assigned["confidence"][0]

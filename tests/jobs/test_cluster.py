@@ -30,7 +30,10 @@ def invented_subjects(count, seed=0):
 
 
 def without_rows(groups):
-    return [replace(group, examples=(), subgroups=[replace(part, examples=()) for part in group.subgroups]) for group in groups]
+    return [
+        replace(group, examples=(), subgroups=[replace(part, examples=()) for part in group.subgroups])
+        for group in groups
+    ]
 
 
 @pytest.mark.parametrize("encoder", ["static", "none"])
@@ -60,7 +63,10 @@ def test_the_example_gives_a_consistent_result(saved):
 
 def test_row_order_and_threads_change_nothing(feedback):
     order = np.random.default_rng(0).permutation(len(feedback))
-    first, second = gemsift.cluster(feedback, jobs=1), gemsift.cluster([feedback[row] for row in order], jobs=2)
+    first, second = (
+        gemsift.cluster(feedback, jobs=1),
+        gemsift.cluster([feedback[row] for row in order], jobs=2),
+    )
     assert first.assignments.drop("row")[order].equals(second.assignments.drop("row"))
     assert without_rows(first.groups) == without_rows(second.groups)
     assert np.array_equal(first.grouping.map.positions, second.grouping.map.positions)
@@ -68,7 +74,12 @@ def test_row_order_and_threads_change_nothing(feedback):
 
 @pytest.mark.parametrize(
     "retype",
-    [str.upper, lambda text: text.replace(" ", "\xa0 "), lambda text: text.replace("'", "’"), lambda text: unicodedata.normalize("NFD", text)],
+    [
+        str.upper,
+        lambda text: text.replace(" ", "\xa0 "),
+        lambda text: text.replace("'", "’"),
+        lambda text: unicodedata.normalize("NFD", text),
+    ],
 )
 def test_the_way_that_text_was_typed_changes_no_group(feedback, saved, retype):
     assert np.array_equal(gemsift.cluster(list(map(retype, feedback))).labels, saved[0].labels)
@@ -124,7 +135,9 @@ def test_an_unusable_row_is_kept_with_a_note(documents, text, note):
 
 
 def test_a_record_that_cannot_be_read_is_kept(tmp_path):
-    (tmp_path / "in.jsonl").write_text('{"text": "the red fox"}\n' * 10 + '{"text": "broken\n{"text": "a blue whale"}\n')
+    (tmp_path / "in.jsonl").write_text(
+        '{"text": "the red fox"}\n' * 10 + '{"text": "broken\n{"text": "a blue whale"}\n'
+    )
     result = gemsift.cluster(tmp_path / "in.jsonl")
     assert (result.labels > 0).tolist() == [True] * 10 + [False, True]
     assert result.grouping.run.set_aside == {"could not be read": 1}
@@ -141,7 +154,16 @@ def test_k_gives_exactly_k_groups_with_distinct_names(feedback, k):
 
 
 @settings(max_examples=40)
-@given(st.lists(st.text(max_size=12) | st.lists(st.sampled_from(["fox", "red", "the", "not", "thanks", "天", "x", "7"]), max_size=4).map(" ".join), max_size=12), st.data())
+@given(
+    st.lists(
+        st.text(max_size=12)
+        | st.lists(st.sampled_from(["fox", "red", "the", "not", "thanks", "天", "x", "7"]), max_size=4).map(
+            " ".join
+        ),
+        max_size=12,
+    ),
+    st.data(),
+)
 def test_any_texts_and_any_possible_k(texts, data):
     texts = [*texts, "owl"]
     encoder = data.draw(st.sampled_from(["static", "none"]))
@@ -180,11 +202,18 @@ def test_thirty_thousand_documents(documents):
     result = gemsift.cluster(texts, jobs=2)
     assert adjusted_rand_score(subjects, result.labels) > 0.95
     assert 1 < len(result.families) <= 20
-    assert sorted(group for family in result.families for group in family.groups) == [group.group for group in result.groups]
+    assert sorted(group for family in result.families for group in family.groups) == [
+        group.group for group in result.groups
+    ]
     assert Counter(result.assignments["family"]) == {family.family: family.size for family in result.families}
     assert result.groups[0].size < 10_000
     assert result.grouping.run.fitted <= 20_000
-    assert gemsift.cluster(texts[::-1], jobs=1).assignments.drop("row").reverse().equals(result.assignments.drop("row"))
+    assert (
+        gemsift.cluster(texts[::-1], jobs=1)
+        .assignments.drop("row")
+        .reverse()
+        .equals(result.assignments.drop("row"))
+    )
 
 
 def test_shuffled_words_are_said_to_have_no_firm_groups(documents):

@@ -35,8 +35,12 @@ def test_the_files_hold_what_the_result_does(saved, example):
     assert [row[7:] for row in rows] == rows_of(example)
     assert [int(row[1] or 0) for row in rows[1:]] == result.labels.tolist()
     written = json.loads((folder / "groups.json").read_bytes())
-    assert written["columns"] == dict.fromkeys(["id", "date", "plan", "rating"], "described") | {"text": "text"}
-    assert {"group", "name", "size", "terms", "examples", "stability", "family", "subgroups"} <= set(written["groups"][0])
+    assert written["columns"] == dict.fromkeys(["id", "date", "plan", "rating"], "described") | {
+        "text": "text"
+    }
+    assert {"group", "name", "size", "terms", "examples", "stability", "family", "subgroups"} <= set(
+        written["groups"][0]
+    )
     assert any('"text"' in note for note in written["notes"])
     guide = tomllib.loads((folder / "guide.toml").read_text())
     assert guide["model"] == "model.gemsift"
@@ -57,7 +61,13 @@ def test_a_different_run_replaces_only_gemsifts_own_files(example, folder):
 
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
     cells = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", " =A1", "-5", "+3.5", "-1,25", "-", "00123", "a=b"]
-    table = {"text": ["=HYPERLINK(red fox)"] * 11, "=head": cells, "amount": [-1.5] * 11, "group": ["x"] * 11, "group_input": ["y"] * 11}
+    table = {
+        "text": ["=HYPERLINK(red fox)"] * 11,
+        "=head": cells,
+        "amount": [-1.5] * 11,
+        "group": ["x"] * 11,
+        "group_input": ["y"] * 11,
+    }
     result = gemsift.cluster(table, text="text", output=tmp_path)
     header, *rows = rows_of(tmp_path / "assignments.csv")
     assert header[7:] == ["text", "'=head", "amount", "group_input_input", "group_input"]
@@ -67,7 +77,9 @@ def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
 
 
 def test_markup_in_documents_stays_text(documents, tmp_path):
-    gemsift.cluster([f"<script>alert({row})</script> {text}" for row, text in enumerate(documents(5)[0])], output=tmp_path)
+    gemsift.cluster(
+        [f"<script>alert({row})</script> {text}" for row, text in enumerate(documents(5)[0])], output=tmp_path
+    )
     assert "<script>alert" not in (tmp_path / "report.html").read_text()
 
 
@@ -112,9 +124,14 @@ def test_results_inside_the_input_folder_are_not_input_next_time(documents, tmp_
         assert len(gemsift.cluster(tmp_path, output=output).labels) == 12
 
 
-@pytest.mark.parametrize(("failure", "raised"), [(OSError(28, "No space left"), gemsift.OutputError), (KeyboardInterrupt(), KeyboardInterrupt)])
+@pytest.mark.parametrize(
+    ("failure", "raised"),
+    [(OSError(28, "No space left"), gemsift.OutputError), (KeyboardInterrupt(), KeyboardInterrupt)],
+)
 @pytest.mark.parametrize("written", [0, 2, 4])
-def test_a_full_disk_or_an_interrupt_leaves_the_folder_as_it_was(example, folder, monkeypatch, failure, raised, written):
+def test_a_full_disk_or_an_interrupt_leaves_the_folder_as_it_was(
+    example, folder, monkeypatch, failure, raised, written
+):
     before, result, calls = contents(folder), gemsift.cluster(example, k=2), iter(range(9))
 
     def flush(_):

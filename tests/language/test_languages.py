@@ -34,14 +34,21 @@ def test_detection(code):
 
 @pytest.mark.parametrize(
     ("text", "code"),
-    [("shop com bank software reference manual loans rates quotes", "en"), ("股市 基金", "zh"), ("ქართული ენა", "und"), ("", "en")],
+    [
+        ("shop com bank software reference manual loans rates quotes", "en"),
+        ("股市 基金", "zh"),
+        ("ქართული ენა", "und"),
+        ("", "en"),
+    ],
 )
 def test_keywords_go_by_their_script(text, code):
     assert detect_languages(tokenize([text])) == (code,)
 
 
 def test_each_document_of_a_mix_is_read_in_its_own_language():
-    texts = ["The war will die down and the hat is off."] * 6 + ["Die Katze war nicht mit dem Hund in der Küche."] * 3
+    texts = ["The war will die down and the hat is off."] * 6 + [
+        "Die Katze war nicht mit dem Hund in der Küche."
+    ] * 3
     vectorizer = gemsift.Vectorizer()
     rows, names = vectorizer.fit_transform(texts), vectorizer.get_feature_names_out()
     assert vectorizer.languages_ == ("en", "de")

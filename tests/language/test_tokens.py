@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gemsift.language import tokens as module
-from gemsift.language.scanner import number_lines, rank_lines
+from gemsift.language.numbering import number_lines, rank_lines
 from gemsift.language.tokens import tokenize
 
 
@@ -46,7 +46,9 @@ def test_plain_text_splits_as_a_regular_expression_does(texts):
     assert split(*texts) == [re.findall(r"\w+", text) for text in texts]
 
 
-@given(st.lists(st.text(max_size=30) | st.text("aw1+#-.'&@:/_ \n中文ก\xad", max_size=30), min_size=1, max_size=8))
+@given(
+    st.lists(st.text(max_size=30) | st.text("aw1+#-.'&@:/_ \n中文ก\xad", max_size=30), min_size=1, max_size=8)
+)
 def test_a_document_splits_the_same_alone_as_among_others(texts):
     assert split(*texts) == [split(text)[0] for text in texts]
 
@@ -62,9 +64,10 @@ def test_blocks_do_not_change_the_result(monkeypatch, documents):
 def test_lines_are_numbered_as_a_dict_would_and_ranked_as_sorted_would(words):
     lines = "".join(f"{word}\n" for word in words).encode()
     for number, distinct in (number_lines, list(dict.fromkeys(words))), (rank_lines, sorted(set(words))):
-        numbers, found = number(lines)
-        assert found.decode().split("\n")[:-1] == distinct
-        assert numbers.tolist() == [distinct.index(word) for word in words]
+        found = number(lines)
+        assert found.counts.tolist() == [words.count(word) for word in distinct]
+        assert found.lines.decode().split("\n")[:-1] == distinct
+        assert found.ids.tolist() == [distinct.index(word) for word in words]
 
 
 def test_text_is_written_back_with_its_joins_and_breaks():

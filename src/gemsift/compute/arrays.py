@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
+Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 

@@ -55,7 +55,9 @@ def _after_fork() -> None:
     if polars := sys.modules.get("polars"):
         _stand_in = _StandIn()
         # Polars' own pickling needs its threads too.
-        copyreg.pickle(polars.Series, lambda cells: (polars.Series, (cells.name, cells.to_list(), cells.dtype)))
+        copyreg.pickle(
+            polars.Series, lambda cells: (polars.Series, (cells.name, cells.to_list(), cells.dtype))
+        )
         copyreg.pickle(polars.DataFrame, lambda table: (polars.DataFrame, (table.get_columns(),)))
 
 

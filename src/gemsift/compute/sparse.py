@@ -16,20 +16,21 @@ _BLOCK_VALUES = 1 << 16
 
 def count_matrix(ids: Ints, offsets: Ints, columns: Ints, width: int) -> csr_matrix:
     """(documents, width) float32 counts of `columns[id]` over each document's ids; -1 is not counted."""
-    indices, counts = np.empty(len(ids) + 1, np.int32), np.empty(len(ids) + 1, np.float32)
-    indptr = np.zeros(len(offsets), np.int64)
-    seen = np.full(width + 1, -1, np.int64)
+    indices, counts = np.empty(len(ids) + 1, np.int32), np.zeros(len(ids) + 1, np.int32)
+    indptr, seen = np.ones(len(offsets), np.int64), np.zeros(width + 1, np.int64)
     _count(
         ids.astype(np.int32, copy=False),
         offsets,
-        columns.astype(np.int32, copy=False),
+        (columns + 1).astype(np.uint32),
         seen,
         indptr,
         indices,
         counts,
     )
-    stored = indptr[-1]
-    return csr_matrix((counts[:stored].copy(), indices[:stored].copy(), indptr), (len(offsets) - 1, width))
+    stored = slice(1, indptr[-1])
+    return csr_matrix(
+        (counts[stored].astype(np.float32), indices[stored] - 1, indptr - 1), (len(offsets) - 1, width)
+    )
 
 
 def sparse_product(left: Any, right: Floats) -> Floats:
@@ -66,21 +67,22 @@ def indicator(labels: Ints, count: int) -> csr_matrix:
 
 @kernel
 def _count(
-    ids: Ints, offsets: Ints, columns: Ints, seen: Ints, indptr: Ints, indices: Ints, counts: Floats
+    ids: Ints, offsets: Ints, columns: Ints, seen: Ints, indptr: Ints, indices: Ints, counts: Ints
 ) -> None:
-    """Write CSR counts. `seen` holds where each column was last stored, which tells old from new."""
-    stored = 0
+    """Write CSR counts, with columns and places counted from 1. `seen` holds where each column was last stored.
+
+    Column 0 is counted in place 0 and thrown away, so that the loop has no branch to mispredict.
+    """
+    stored = 1
     for document in range(len(offsets) - 1):
         first = stored
-        for token in range(offsets[document], offsets[document + 1]):
-            column = columns[ids[token]]
-            if column < 0:
-                continue
-            if seen[column] >= first:
-                counts[seen[column]] += 1
-            else:
-                seen[column], indices[stored], counts[stored] = stored, column, 1
-                stored += 1
+        for word in ids[offsets[document] : offsets[document + 1]]:
+            column = columns[np.uint64(word)]
+            new = (seen[column] < first) & (column != 0)
+            place = seen[column] + new * (stored - seen[column])
+            seen[column], indices[np.uint64(place)] = place, column
+            counts[np.uint64(place)] += 1
+            stored += new
         indptr[document + 1] = stored
 
 

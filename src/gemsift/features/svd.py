@@ -14,7 +14,9 @@ from gemsift.compute.sparse import any_product
 _NEGLIGIBLE = {np.dtype(np.float32): 1e-7, np.dtype(np.float64): 1e-14}
 
 
-def truncated_svd(matrix: Any, count: int, *, rounds: int, oversamples: int, seed: int) -> tuple[Floats, Floats]:
+def truncated_svd(
+    matrix: Any, count: int, *, rounds: int, oversamples: int, seed: int
+) -> tuple[Floats, Floats]:
     """The largest singular values of a dense or valid CSR matrix, and its right singular vectors as columns.
 
     Vectors beyond the matrix's rank are zero.

@@ -19,7 +19,7 @@ from gemsift.errors import InputError
 from gemsift.features.weighting import document_frequencies, smoothed_idf, term_counts, tfidf
 from gemsift.language.detection import detect_languages
 from gemsift.language.lexicons import fold, lexicon
-from gemsift.language.scanner import split_lines
+from gemsift.language.numbering import split_lines
 from gemsift.language.spelling import Spelling
 from gemsift.language.terms import Analyzer
 from gemsift.language.tokens import tokenize

@@ -3,11 +3,13 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Ints
 from gemsift.compute.jit import kernel
 from gemsift.language.lexicons import UNDETERMINED, fold, language_codes, lexicon
 from gemsift.language.tokens import Tokens
@@ -17,40 +19,51 @@ _LEAST_SHARE = 0.12
 # A further language must lead the main one by two function words, in this share of the documents.
 _LEAD, _LEAST_DOCUMENTS = 2, 0.01
 # Function words are a language's commonest, so rarer words need not be looked up.
-_WORDS_READ = 3000
+_WORDS_READ = 1500
 # This many words settle the language of a document.
 _OPENING = 60
 # The language assumed for a script that several languages share, when no function word decides.
 _USUAL = ("en", "zh", "ru", "ar", "hi")
 
 
+@dataclass(frozen=True, eq=False)
+class _Hits:
+    """The function words in each document's opening.
+
+    Attributes:
+        counts: (documents, languages)
+        leaders: (documents, 3) the first language with the most, that number, and how many others tie.
+    """
+
+    counts: Ints
+    leaders: Ints
+
+
 def detect_languages(tokens: Tokens) -> tuple[str, ...]:
     """The codes of the collection's languages, the main one first."""
-    codes = language_codes()
-    counts = np.bincount(tokens.ids)
-    floor = np.partition(counts, -_WORDS_READ)[-_WORDS_READ] if len(counts) > _WORDS_READ else 0
-    common = np.flatnonzero(counts > floor)
-    words = fold("\n".join([tokens.words[word] for word in common.tolist()]), UNDETERMINED).split("\n")
-    masks = np.zeros(len(counts), np.int64)
-    masks[common] = _masks(words, codes)[: len(common)]
-    hits = _hits(tokens, masks, codes)
-    totals, lengths = hits.sum(axis=0), np.minimum(np.diff(tokens.offsets), _OPENING)
-    # Each document votes, so that words which two languages share do not decide. Ties go by the totals.
-    order = np.argsort(-totals, kind="stable")
-    votes = np.bincount(hits[:, order].argmax(axis=1), hits.any(axis=1), len(codes))
-    main = int(order[votes.argmax()])
-    if totals[main] < max(1, _LEAST_SHARE * lengths.sum()):
+    codes, counts = language_codes(), tokens.counts
+    floor = np.partition(counts, -_WORDS_READ)[-_WORDS_READ] if len(counts) > _WORDS_READ else 1
+    common = np.flatnonzero(counts >= floor)
+    words, listed, bits = _look_up(tokens, common, codes)
+    totals = counts[listed] @ bits
+    if totals.max() < max(1, _LEAST_SHARE * len(tokens.ids)):
         return (_by_script(words, counts[common], totals),)
-    leads = (hits.max(axis=1) >= hits[:, main] + _LEAD) & (hits.max(axis=1) >= _LEAST_SHARE * lengths)
-    won = np.bincount(hits[leads].argmax(axis=1), minlength=len(codes))
+    hits = _hits(tokens, listed, bits)
+    leaders, most, ties = hits.leaders.T
+    # Each document votes, so that words which two languages share do not decide.
+    main = int(np.lexsort((-totals, -np.bincount(leaders[ties == 0], minlength=len(codes))))[0])
+    enough = np.maximum(
+        hits.counts[:, main] + _LEAD, _LEAST_SHARE * np.diff(tokens.offsets).clip(0, _OPENING)
+    )
+    won = np.bincount(leaders[most >= enough], minlength=len(codes))
     further = [at for at in np.argsort(-won, kind="stable") if won[at] > _LEAST_DOCUMENTS * len(tokens)]
     return tuple(codes[at] for at in [main, *further])
 
 
 def document_languages(tokens: Tokens, codes: tuple[str, ...]) -> Ints:
     """Each document's place in `codes`: the language with most function words in it, or the first."""
-    masks = _masks(fold(tokens.lines, UNDETERMINED).split("\n"), codes)
-    return _hits(tokens, masks, codes).argmax(axis=1)
+    _, listed, bits = _look_up(tokens, np.arange(len(tokens.counts)), codes)
+    return _hits(tokens, listed, bits).leaders[:, 0].astype(np.int64)
 
 
 @cache
@@ -63,45 +76,57 @@ def _function_words(codes: tuple[str, ...]) -> dict[str, int]:
     return masks
 
 
-def _masks(words: Sequence[str], codes: tuple[str, ...]) -> Ints:
-    known = _function_words(codes)
-    return np.array([known.get(word, 0) for word in words], np.int64)
+def _look_up(tokens: Tokens, ids: Ints, codes: tuple[str, ...]) -> tuple[list[str], Ints, Ints]:
+    """Those words folded, the ones that are function words, and for each of these a 1 for its languages."""
+    words = fold("\n".join(map(tokens.words.__getitem__, ids.tolist())), UNDETERMINED).split("\n")
+    masks = np.fromiter(map(_function_words(codes).get, words, repeat(0)), np.int64, len(ids))
+    return words, ids[masks > 0], (masks[masks > 0, None] >> np.arange(len(codes)) & 1).astype(np.int8)
 
 
-def _hits(tokens: Tokens, masks: Ints, codes: tuple[str, ...]) -> Ints:
-    hits = np.zeros((len(tokens), len(codes)), np.int32)
-    bits = (masks[masks > 0, None] >> np.arange(len(codes)) & 1).astype(np.int32)
-    rows = np.cumsum(masks > 0) * (masks > 0)
-    _add_rows(tokens.ids, tokens.offsets, rows, np.vstack([np.zeros((1, len(codes)), np.int32), bits]), hits)
+def _hits(tokens: Tokens, listed: Ints, bits: Ints) -> _Hits:
+    hits = _Hits(np.zeros((len(tokens), bits.shape[1]), np.int8), np.zeros((len(tokens), 3), np.int8))
+    rows = np.full(len(tokens.counts), -1, np.int32)
+    rows[listed] = np.arange(len(listed))
+    _count_hits(tokens.ids, tokens.offsets, rows, bits, hits.counts, hits.leaders)
     return hits
 
 
-def _by_script(words: Sequence[str], counts: Ints, totals: Floats | Ints) -> str:
+def _by_script(words: Sequence[str], counts: Ints, totals: Ints) -> str:
     """The likeliest language of the commonest script, for headlines and keywords."""
+    if "".join(words).isascii():
+        return "en"
     scripts: Counter[str] = Counter()
-    for word, count in zip(words, counts.tolist(), strict=False):
+    for word, count in zip(words, counts.tolist(), strict=True):
         if word[:1].isalpha():
-            scripts[_script(word)] += count
+            scripts[_script(word[0])] += count
     script = min(scripts, key=lambda name: (-scripts[name], name), default="LATIN")
     if script == "LATIN":
         return "en"
     ranks = {
         code: (totals[at], code in _USUAL)
         for at, code in enumerate(language_codes())
-        if script in map(_script, lexicon(code).function_words)
+        if script in {_script(word[0]) for word in lexicon(code).function_words}
     }
     return max(ranks, key=ranks.__getitem__, default=UNDETERMINED)
 
 
-def _script(word: str) -> str:
-    return unicodedata.name(word[0], "").partition(" ")[0]
+@cache
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
 
 
 @kernel
-def _add_rows(ids: Ints, offsets: Ints, rows: Ints, table: Ints, sums: Ints) -> None:
-    """Add to each document's sums the table row of each of its opening words."""
+def _count_hits(ids: Ints, offsets: Ints, rows: Ints, bits: Ints, counts: Ints, leaders: Ints) -> None:
+    """Fill `_Hits`, given each word's row of `bits` or -1."""
     for document in range(len(offsets) - 1):
+        own = counts[document]
         for token in range(offsets[document], min(offsets[document + 1], offsets[document] + _OPENING)):
-            row = rows[ids[token]]
-            for column in range(table.shape[1]):
-                sums[document, column] += table[row, column]
+            if rows[ids[token]] >= 0:
+                word = bits[rows[ids[token]]]
+                for language in range(len(own)):
+                    own[language] += word[language]
+        best, most, ties = 0, -1, 0
+        for language in range(len(own)):
+            ties = 0 if own[language] > most else ties + (own[language] == most)
+            best, most = (language, own[language]) if own[language] > most else (best, most)
+        leaders[document, 0], leaders[document, 1], leaders[document, 2] = best, most, ties

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 from gemsift.errors import InputError
@@ -12,7 +12,7 @@ from gemsift.errors import InputError
 #: The code of text in a language that has no lists here: it is split and folded, and nothing more.
 UNDETERMINED = "und"
 _LISTS = files("gemsift.language") / "lists"
-_PLAIN = str.maketrans(
+_PLAIN = (
     dict.fromkeys("’ʼ´`", "'")
     | dict.fromkeys("‐‑", "-")
     | dict.fromkeys("\xad\u0640\u200c\u200d\u200e\u200f\u2060\u202a\u202b\u202c\ufe0e\ufe0f\ufeff\u20e3", "")
@@ -95,22 +95,12 @@ def stop_words(language: str) -> frozenset[str]:
 
 def fold(lines: str, code: str) -> str:
     """Words, one a line, without differences of case, width, composition or invisible characters."""
-    if code == "tr":
-        lines = unicodedata.normalize("NFC", lines).replace("I", "ı")
-    if lines.isascii():
-        return lines.lower().replace("`", "'")
-    # Most words are ASCII even here, and the Unicode passes are slow over a long string.
-    return "\n".join(
-        [word.lower() if word.isascii() else _fold_word(word) for word in lines.split("\n")]
-    ).replace("`", "'")
-
-
-def _fold_word(word: str) -> str:
-    word = unicodedata.normalize(
-        "NFKC",
-        word if word.isalpha() and "ʼ" not in word and "\u0640" not in word else word.translate(_PLAIN),
-    )
-    return word.replace("İ", "i").casefold()
+    for odd, plain in _PLAIN.items():
+        lines = lines.replace(odd, plain)
+    if not unicodedata.is_normalized("NFKC", lines):
+        # Word by word, so that the many that are normal already pass a quick check.
+        lines = "\n".join(map(partial(unicodedata.normalize, "NFKC"), lines.split("\n")))
+    return (lines.replace("I", "ı") if code == "tr" else lines).replace("İ", "i").casefold()
 
 
 def strip_clitics(lines: str, language: Lexicon) -> str:

@@ -1,15 +1,12 @@
-"""The kernels that split UTF-8 bytes into words and number the distinct ones."""
+"""The kernel that splits UTF-8 bytes into words."""
 
 import unicodedata
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gemsift.compute.arrays import Ints
+from gemsift.compute.arrays import Bytes, Ints
 from gemsift.compute.jit import kernel
-
-Bytes = NDArray[np.uint8]
 
 # What a character does. PAUSE ends a phrase; SOFT separates the parts of a compound.
 LETTER, DIGIT, SILENT, SPACE, MARK, SOFT, APOSTROPHE, HYPHEN, DOT, PAUSE = range(10)
@@ -20,7 +17,7 @@ _LONGEST_WORD = 120
 # Above this lie only Han ideographs, tags and private use.
 _TABLE_END = 0x20000
 _SPECIAL = {
-    SPACE: " \t\r\n",
+    SPACE: " \t\r\n\0",
     MARK: "\x1f\u200b",
     SOFT: "/_&",
     APOSTROPHE: "'’ʼ´`",
@@ -42,59 +39,23 @@ def _classes(ascii_only: bool) -> Bytes:
     return table
 
 
-def _padded(data: bytes) -> Bytes:
-    """Kernels look up to eight bytes past a word, so that much must follow the last one."""
-    return np.frombuffer(data + bytes(16), np.uint8)
-
-
-def split_words(data: bytes, bounds: Ints) -> tuple[Ints, Ints, Bytes, Ints]:
-    """Find the words of UTF-8 documents, each of which ends in a space.
+def split_words(data: Bytes, documents: int) -> tuple[Ints, Ints, Bytes, Ints]:
+    """Find the words of `numbering.padded` UTF-8 documents, each of which ends in the only NUL it holds.
 
     Returns each word's first byte and end, the gap before it, and each document's first word.
     """
-    most = len(data) // 2 + 1
+    most = len(data) // 2
     starts, ends, gaps = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint8)
-    offsets = np.zeros(len(bounds), np.int64)
-    _split(_padded(data), bounds, _classes(data.isascii()), starts, ends, gaps, offsets)
+    offsets = np.zeros(documents + 1, np.int64)
+    _split(data, _classes(bool(data.max() < 128)), starts, ends, gaps, offsets)
     count = offsets[-1]
     return starts[:count], ends[:count], gaps[:count].copy(), offsets
-
-
-def number_words(data: bytes, starts: Ints, ends: Ints) -> tuple[Ints, bytes]:
-    """Number byte strings by first appearance. Returns the numbers, and the distinct strings as lines."""
-    buffer = _padded(data)
-    eights = np.ndarray(len(data) + 8, "<u8", buffer, strides=(1,))
-    slots = np.zeros(1 << (2 * len(starts)).bit_length(), np.int32)
-    ids, known = np.empty(len(starts), np.int32), np.empty((len(starts) + 1, 3), np.uint64)
-    lines = np.empty(len(data) + len(starts), np.uint8)
-    used = _number(buffer, eights, starts, ends, slots, known, ids, lines)
-    return ids, lines[:used].tobytes()
-
-
-def number_lines(lines: bytes) -> tuple[Ints, bytes]:
-    """`number_words` for strings that each end in a newline."""
-    ends = np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n"))
-    return number_words(lines, np.concatenate(([0], ends + 1))[:-1], ends)
-
-
-def rank_lines(lines: bytes) -> tuple[Ints, bytes]:
-    """`number_lines`, with the numbers in the strings' sorted order."""
-    numbers, distinct = number_lines(lines)
-    strings = distinct.split(b"\n")[:-1]
-    order = sorted(range(len(strings)), key=strings.__getitem__)
-    ranks = np.empty(len(order), np.int32)
-    ranks[order] = np.arange(len(order))
-    return ranks[numbers], b"\n".join([*map(strings.__getitem__, order), b""])
-
-
-def split_lines(lines: bytes) -> list[str]:
-    return lines.decode().split("\n")[:-1]
 
 
 @kernel
 def _read(data: Bytes, at: int, classes: Bytes) -> tuple[int, int]:
     """The class of the character at `at`, and where the next one starts."""
-    lead = int(data[at])
+    lead = int(data[np.uint64(at)])
     if lead < 0x80:
         return int(classes[lead]), at + 1
     size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
@@ -136,86 +97,62 @@ def _word_end(data: Bytes, start: int, classes: Bytes, in_compound: bool) -> int
 
 
 @kernel
-def _split(
-    data: Bytes, bounds: Ints, classes: Bytes, starts: Ints, ends: Ints, gaps: Bytes, offsets: Ints
-) -> None:
+def _split(data: Bytes, classes: Bytes, starts: Ints, ends: Ints, gaps: Bytes, offsets: Ints) -> None:
     """Fill the spans and gaps of every word. Web addresses, e-mail addresses and @handles are skipped."""
-    count = 0
-    for document in range(len(bounds) - 1):
-        at, gap, unspaced_from = bounds[document], GAP_BREAK, count
-        while at < bounds[document + 1]:
+    at, count = 0, 0
+    for document in range(1, len(offsets)):
+        gap, unspaced_from = GAP_BREAK, count
+        while data[np.uint64(at)]:
+            # Most words are ASCII letters before a space, and need none of the rules below.
+            after = at
+            while np.uint8((data[np.uint64(after)] | 32) - 97) < 26:
+                after += 1
+            if data[np.uint64(after)] == 32 and 0 < after - at <= _LONGEST_WORD:
+                starts[np.uint64(count)], ends[np.uint64(count)], gaps[np.uint64(count)] = at, after, gap
+                count += 1
+                at, gap, unspaced_from = after + 1, 32, count
+                continue
             kind, after = _read(data, at, classes)
             if kind <= DIGIT:
                 after = _word_end(data, at, classes, gap == 45)
-                scheme = data[after] == 58 and data[after + 1] == 47 and data[after + 2] == 47  # ://
-                www = data[after] == 46 and after - at == 3 and data[at] == data[at + 1] == data[at + 2]
-                gap_before, gap = gap, GAP_NONE
-                if scheme or (www and data[at] | 32 == 119):
+                if _is_address(data, at, after):
                     while data[after] > 32:
                         after += 1
                     gap = GAP_BREAK
                 elif after - at <= _LONGEST_WORD:
-                    starts[count], ends[count], gaps[count] = at, after, gap_before
-                    count += 1
+                    starts[count], ends[count], gaps[count] = at, after, gap
+                    count, gap = count + 1, GAP_NONE
             elif kind == SPACE or kind == MARK:
                 unspaced_from = count
                 if kind == SPACE:
-                    # A space after punctuation, or a second line end, ends the phrase.
+                    # A space after punctuation, or an empty line, ends the phrase.
                     plain = gap == GAP_NONE or gap == 32
                     gap = 32 if plain and not (data[at] == 10 and data[after] == 10) else GAP_BREAK
-            elif data[at] == 64 and (data[after] == 95 or _read(data, after, classes)[0] <= DIGIT):  # @
-                if at > 0 and count > unspaced_from and ends[count - 1] == at:
+            elif data[at] == 64:  # @
+                after, gap = _handle_end(data, after, classes), GAP_BREAK
+                if after > at + 1 and count > unspaced_from and ends[count - 1] == at:
                     count = unspaced_from
-                while True:
-                    kind, beyond = _read(data, after, classes)
-                    if not (kind <= DIGIT or kind == DOT or kind == HYPHEN or data[after] == 95):
-                        break
-                    after = beyond
-                gap = GAP_BREAK
             elif kind != SILENT:
                 joins = gap == GAP_NONE and kind != PAUSE and kind != APOSTROPHE
                 gap = (45 if kind == HYPHEN else int(data[at])) if joins else GAP_BREAK
             at = after
-        offsets[document + 1] = count
+        offsets[document], at = count, at + 1
 
 
 @kernel
-def _number(
-    data: Bytes, eights: Ints, starts: Ints, ends: Ints, slots: Ints, known: Ints, ids: Ints, lines: Bytes
-) -> int:
-    """Number spans through an open-addressed table, and copy each new one to `lines`.
+def _is_address(data: Bytes, start: int, end: int) -> bool:
+    """Whether the word is followed by :// or is the www of www.example.org."""
+    if data[end] == 58:
+        return data[end + 1] == 47 and data[end + 2] == 47
+    letters = data[start] | 32 == 119 and data[start + 1] | 32 == 119 and data[start + 2] | 32 == 119
+    return letters and end - start == 3 and data[end] == 46
 
-    `eights[i]` is the eight bytes from i, so most words are hashed and compared in one step. `known`
-    holds each numbered word's first eight bytes, length and start. Returns the bytes written.
-    """
-    mask, count, used = len(slots) - 1, 0, 0
-    for token in range(len(starts)):
-        start, length = starts[token], ends[token] - starts[token]
-        head = eights[start]
-        if length < 8:
-            head &= (np.uint64(1) << np.uint64(8 * length)) - np.uint64(1)
-        mixed = head * np.uint64(0x9E3779B97F4A7C15)
-        for at in range(8, length, 8):
-            mixed = (mixed >> np.uint64(29)) ^ mixed ^ eights[start + min(at, length - 8)]
-            mixed *= np.uint64(0xBF58476D1CE4E5B9)
-        mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0x94D049BB133111EB)
-        slot = np.int64(mixed >> np.uint64(32)) & mask
-        while slots[slot]:
-            word = slots[slot]
-            same = known[word, 0] == head and np.int64(known[word, 1]) == length
-            for at in range(8, length if same else 0, 8):
-                shift = min(at, length - 8)
-                same &= eights[start + shift] == eights[np.int64(known[word, 2]) + shift]
-            if same:
-                break
-            slot = (slot + 1) & mask
-        if not slots[slot]:
-            count += 1
-            slots[slot] = count
-            known[count, 0], known[count, 1], known[count, 2] = head, length, start
-            for at in range(length):
-                lines[used + at] = data[start + at]
-            lines[used + length] = 10
-            used += length + 1
-        ids[token] = slots[slot] - 1
-    return used
+
+@kernel
+def _handle_end(data: Bytes, at: int, classes: Bytes) -> int:
+    """Where the name or the domain after an @ ends."""
+    while True:
+        kind, after = _read(data, at, classes)
+        if not (kind <= DIGIT or kind == DOT or kind == HYPHEN or data[at] == 95):  # _
+            return at
+        at = after

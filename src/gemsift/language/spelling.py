@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from gemsift.compute.arrays import Flags, Ints
+from gemsift.language.numbering import split_lines
 from gemsift.language.terms import Terms
 
 # A word is shown in lower case if it is written so at least this often, and is then no proper name.
@@ -19,17 +20,18 @@ class Spelling:
     lines: str
     counts: Ints
     word_forms: Ints
-    forms: list[str]
+    form_lines: bytes
     form_terms: Ints
 
     @staticmethod
     def of(terms: Terms) -> "Spelling":
-        counts = np.bincount(terms.tokens.ids, minlength=len(terms.word_forms))
-        return Spelling(terms.tokens.lines, counts, terms.word_forms, terms.forms, terms.form_terms)
+        return Spelling(
+            terms.tokens.lines, terms.tokens.counts, terms.word_forms, terms.form_lines, terms.form_terms
+        )
 
     def form(self, form: int) -> str:
         """A form as it is usually written, without the l' or 's that it has lost."""
-        written, folded = self._words[self._usual_words[form]], self.forms[form]
+        written, folded = self._words[self._usual_words[form]], self._forms[form]
         if "'" in folded:
             return written
         return max(
@@ -39,7 +41,11 @@ class Spelling:
     def usual_forms(self, allowed: Flags | bool = True) -> Ints:
         """(stems,) each term's commonest form among those allowed, or -1."""
         size = int(self.form_terms.max(initial=-1)) + 1
-        return _commonest(np.where(allowed, self.form_terms, -1), self._form_counts, self.forms, size)
+        return _commonest(np.where(allowed, self.form_terms, -1), self._form_counts, self._forms, size)
+
+    @cached_property
+    def _forms(self) -> list[str]:
+        return split_lines(self.form_lines)
 
     @cached_property
     def _words(self) -> list[str]:
@@ -47,14 +53,14 @@ class Spelling:
 
     @cached_property
     def _form_counts(self) -> Ints:
-        return np.bincount(self.word_forms, self.counts, len(self.forms)).astype(np.int64)
+        return np.bincount(self.word_forms, self.counts, len(self._forms)).astype(np.int64)
 
     @cached_property
     def _usual_words(self) -> Ints:
         lower = np.fromiter(map(str.islower, self._words), bool, len(self.counts))
         favoured = lower & (self.counts >= _LOWER_CASE_SHARE * self._form_counts[self.word_forms])
         return _commonest(
-            self.word_forms, self.counts + favoured * self.counts.sum(), self._words, len(self.forms)
+            self.word_forms, self.counts + favoured * self.counts.sum(), self._words, len(self._forms)
         )
 
 

@@ -13,7 +13,7 @@ from gemsift.compute.arrays import Flags, Ints, offsets_of
 from gemsift.compute.hashing import scramble
 from gemsift.language.detection import document_languages
 from gemsift.language.lexicons import fold, lexicon, strip_clitics
-from gemsift.language.scanner import number_lines, rank_lines, split_lines
+from gemsift.language.numbering import number_lines, rank_lines, split_lines
 from gemsift.language.tokens import Tokens
 
 # Three digits or more, or digits and no letter.
@@ -33,10 +33,14 @@ class Terms:
 
     tokens: Tokens
     word_forms: Ints
-    forms: list[str]
+    form_lines: bytes
     form_terms: Ints
     form_languages: Ints
     stem_lines: bytes
+
+    @cached_property
+    def forms(self) -> list[str]:
+        return split_lines(self.form_lines)
 
     @cached_property
     def stems(self) -> list[str]:
@@ -65,7 +69,7 @@ class Terms:
         """Only the flagged tokens."""
         fewer = replace(self, tokens=self.tokens.keep(kept))
         # The forms are the same, so what was worked out about them still holds.
-        vars(fewer).update(form_hashes=self.form_hashes, numbers=self.numbers)
+        vars(fewer).update(forms=self.forms, form_hashes=self.form_hashes, numbers=self.numbers)
         return fewer
 
     def per_document(self, form_values: Flags | Ints) -> Ints:
@@ -91,13 +95,18 @@ class Analyzer:
     def terms(self, tokens: Tokens) -> Terms:
         tokens, words = self._by_language(tokens)
         numbers, forms, stems = zip(*map(self._read, words, self.languages), strict=True)
-        sizes = [len(own) for own in forms]
+        sizes = [len(own) for own in stems]
         word_forms = [own + int(first) for own, first in zip(numbers, offsets_of(sizes), strict=False)]
         # The empty stem of the dropped words sorts first, and so becomes -1.
-        ranks, stem_lines = rank_lines("\n".join(["", *chain(*stems), ""]).encode())
+        ranked = rank_lines(b"\n".join([b"", *chain(*stems), b""]))
         languages = np.repeat(np.arange(len(sizes)), sizes)
         return Terms(
-            tokens, np.concatenate(word_forms), list(chain(*forms)), ranks[1:] - 1, languages, stem_lines[1:]
+            tokens,
+            np.concatenate(word_forms),
+            b"".join(forms),
+            ranked.ids[1:] - 1,
+            languages,
+            ranked.lines[1:],
         )
 
     def _by_language(self, tokens: Tokens) -> tuple[Tokens, list[str]]:
@@ -111,20 +120,21 @@ class Analyzer:
             "".join(f"{tokens.words[word]}\n" for word in words[owners == at].tolist())
             for at in range(len(self.languages))
         ]
-        return replace(tokens, ids=ids.astype(np.int32), lines="".join(lines)), lines
+        return replace(tokens, ids=ids.astype(np.int32), lines="".join(lines), counts=np.bincount(ids)), lines
 
-    def _read(self, words: str, code: str) -> tuple[Ints, list[str], list[str]]:
-        """Each word's form, the forms, and their stems, with "" for a dropped one. Wi-Fi and wifi share a stem."""
+    def _read(self, words: str, code: str) -> tuple[Ints, bytes, list[bytes]]:
+        """Each word's form, the forms as lines, and their stems, with an empty one for a dropped word."""
         language = lexicon(code)
-        numbers, lines = number_lines(strip_clitics(fold(words, code), language).encode())
-        forms, dropped = split_lines(lines), language.function_words
-        if self.stop_words is not None:
-            dropped = frozenset(fold("\n".join(self.stop_words), code).split("\n"))
-        stems = split_lines(lines.translate(None, b"-'"))
+        forms = number_lines(strip_clitics(fold(words, code), language).encode())
+        # Wi-Fi and wifi share a stem.
+        stems = whole = forms.lines.translate(None, b"-'").split(b"\n")[:-1]
         if self.stem and language.stemmer:
-            stems = Stemmer.Stemmer(language.stemmer, 0).stemWords(stems)
-        return (
-            numbers,
-            forms,
-            ["" if form in dropped else stem or form for form, stem in zip(forms, stems, strict=True)],
-        )
+            stems = Stemmer.Stemmer(language.stemmer, 0).stemWords(whole)
+            if not all(stems):
+                stems = [stem or word for stem, word in zip(stems, whole, strict=True)]
+        dropped = language.function_words if self.stop_words is None else self.stop_words
+        listed = fold("\n".join([*dropped, ""]), code).encode(errors="replace")
+        places = number_lines(forms.lines + listed).ids[len(stems) :]
+        for form in places[places < len(stems)].tolist():
+            stems[form] = b""
+        return forms.ids, forms.lines, stems

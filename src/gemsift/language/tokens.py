@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags, Ints, offsets_of
+from gemsift.compute.arrays import Bytes, Flags, Ints, offsets_of
 from gemsift.compute.blocks import map_items
 from gemsift.language.cleaning import segment, strip_markup
-from gemsift.language.scanner import GAP_BREAK, GAP_NONE, Bytes, number_lines, number_words, split_words
+from gemsift.language.numbering import Numbering, number_lines, number_spans, padded
+from gemsift.language.scanner import GAP_BREAK, GAP_NONE, split_words
 
 # Characters a block: its word table stays in the processor's cache, and merging the blocks is cheap.
 _BLOCK = 1 << 19
@@ -25,12 +26,14 @@ class Tokens:
         gaps: (tokens,) what stands before each token; see `scanner.GAP_BREAK`.
         offsets: (documents + 1,) each document's first token.
         lines: The distinct words, each followed by a newline, so that one call can fold them all.
+        counts: (words,) how often each is used.
     """
 
     ids: Ints
     gaps: Bytes
     offsets: Ints
     lines: str
+    counts: Ints
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -47,7 +50,9 @@ class Tokens:
     def keep(self, kept: Flags) -> "Tokens":
         """Only the flagged tokens. Where some are removed, the phrase breaks."""
         gaps = np.where(np.roll(kept, 1), self.gaps, GAP_BREAK).astype(np.uint8)
-        return Tokens(self.ids[kept], gaps[kept], offsets_of(kept)[self.offsets], self.lines)
+        ids = self.ids[kept]
+        counts = np.bincount(ids, minlength=len(self.counts))
+        return Tokens(ids, gaps[kept], offsets_of(kept)[self.offsets], self.lines, counts)
 
     def separator(self, token: int) -> str:
         """What to write before a token so that it reads as it did in the text."""
@@ -63,23 +68,30 @@ class Tokens:
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Split texts in any script into words."""
     sizes = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-    cuts = [0, *np.unique(np.searchsorted(sizes, np.arange(_BLOCK, sizes[-1], _BLOCK))), len(texts)]
-    blocks = map_items(_scan, (texts[start:end] for start, end in pairwise(cuts)))
-    ids, gaps, lengths, lines = zip(*blocks, strict=True)
-    merged, words = number_lines(b"".join(lines))
-    firsts = offsets_of([block.count(b"\n") for block in lines])
+    # An even number of equal blocks keeps the threads equally busy.
+    count = 2 * -(-sizes[-1] // (2 * _BLOCK)) if 4 * sizes[-1] > _BLOCK else 1
+    cuts = [0, *np.unique(np.searchsorted(sizes, np.linspace(0, sizes[-1], count + 1)[1:-1])), len(texts)]
+    blocks, gaps, lengths = zip(
+        *map_items(_scan, (texts[start:end] for start, end in pairwise(cuts))), strict=True
+    )
+    merged = number_lines(b"".join([block.lines for block in blocks]))
+    firsts = offsets_of([len(block.counts) for block in blocks])
     return Tokens(
-        np.concatenate([merged[first:].take(block) for first, block in zip(firsts, ids, strict=False)]),
+        np.concatenate(
+            [merged.ids[first:].take(block.ids) for first, block in zip(firsts, blocks, strict=False)]
+        ),
         np.concatenate(gaps),
         offsets_of(np.concatenate(lengths)),
-        words.decode(),
+        merged.lines.decode(),
+        np.bincount(merged.ids, np.concatenate([block.counts for block in blocks])).astype(np.int64),
     )
 
 
-def _scan(texts: Sequence[str]) -> tuple[Ints, Bytes, Ints, bytes]:
-    encoded = [text.encode(errors="replace") for text in segment(list(map(strip_markup, texts)))]
-    data = b" ".join([*encoded, b""])
-    bounds = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
-    starts, ends, gaps, offsets = split_words(data, bounds)
-    ids, lines = number_words(data, starts, ends)
-    return ids, gaps, np.diff(offsets), lines
+def _scan(texts: Sequence[str]) -> tuple[Numbering, Bytes, Ints]:
+    """A block is cleaned as one string, since a call for each short text would cost more than the scan."""
+    joined = "\0".join(texts)
+    if joined.count("\0") >= len(texts):
+        joined = "\0".join([text.replace("\0", " ") for text in texts])
+    data = padded(segment(strip_markup(joined).encode(errors="replace")))
+    starts, ends, gaps, offsets = split_words(data, len(texts))
+    return number_spans(data, starts, ends), gaps, np.diff(offsets)
