@@ -50,7 +50,8 @@ def find_families(vectors: Floats, labels: Ints) -> Ints | None:
         return None
     merges = ward(centres(vectors, labels, count), np.sqrt(np.bincount(labels)))
     explained = np.cumsum([0, *merges.costs[::-1]]) / max(merges.costs.sum(), 1e-9)
-    least, most = min(count // 4, MOST_AT_TOP), min(count // 2, MOST_AT_TOP)
+    # About four groups to a family.
+    least, most = (min(size, MOST_AT_TOP) for size in (count // 4, 4 + count // 4))
     return merges.cut(best_count(explained, len(labels), least, most))
 
 

@@ -20,7 +20,7 @@ from gemsift.features.space import Features
 _COSINE_WEIGHT, _TERM_WEIGHT, _NEIGHBOUR_WEIGHT = 10.0, 1.2, 2.0
 # Mean weight added to each term in each group, half evenly and half by its overall frequency.
 _SMOOTHING = 0.01
-_ROUNDS = 4
+_ROUNDS = 6
 _SHARPNESSES = np.geomspace(0.02, 3, 24)
 _CALIBRATION_ROWS = 2000
 

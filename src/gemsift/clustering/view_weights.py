@@ -16,8 +16,8 @@ from gemsift.features.space import LSI, STATIC
 
 _WEIGHTS = {LSI: 0.65, STATIC: 1.0}
 _TRANSFORMER_WEIGHT = 1.3
-# On English, encoders' groups reach 0.9 to 1.3 of LSI's gain; on languages that they lack, 0.2 to 0.6.
-_FULL_TRUST = 0.9
+# In a language that it knows, an encoder's groups reach about 0.95 of LSI's gain; in one that it lacks, 0.5 to 0.65.
+_NO_TRUST, _FULL_TRUST = 0.55, 0.95
 # With too few documents to measure on, LSI has little to say either.
 _LEAST_DOCUMENTS = 50
 _TRIAL_GROUPS = 20
@@ -29,9 +29,9 @@ def weigh_views(weights: csr_matrix, views: dict[str, Floats], *, english: bool)
     if english or len(views) == 1 or weights.shape[0] < _LEAST_DOCUMENTS:
         return usual
     gains = {name: _gain(weights, vectors) for name, vectors in views.items()}
-    enough = max(_FULL_TRUST * gains[LSI], 1e-9)
+    shares = {name: gain / gains[LSI] if gains[LSI] > 0 else 1 for name, gain in gains.items()}
     return {
-        name: usual[name] * (1 if name == LSI else min(1, max(gains[name], 0) / enough) ** 2)
+        name: usual[name] * float(np.interp(shares[name], [_NO_TRUST, _FULL_TRUST], [0, 1])) ** 2
         for name in views
     }
 

@@ -25,6 +25,12 @@ def offsets_of(lengths: Any) -> NDArray[np.int64]:
     return offsets
 
 
+def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """The runs of whole numbers with these starts and lengths, end to end, and their `offsets_of`."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths), offsets
+
+
 def members_of(labels: Ints, count: int) -> list[Ints]:
     """For each label from 0 to count - 1, the rising positions that hold it."""
     order = np.argsort(labels, kind="stable")

@@ -13,16 +13,21 @@ _POINTS, _LEAST_A_GROUP = 4000, 10
 _NEIGHBOURS, _REPULSIONS, _EPOCHS = 10, 3, 60
 # The groups' centres are laid out first, and for longer, since they fix the overall plan.
 _CENTRE_NEIGHBOURS, _CENTRE_EPOCHS = 3, 400
-# Each point leans this far toward its group's centre, so that a label covers one patch of the map.
-_LEAN = 0.35
+# Each point leans toward its average, and this far toward its group's centre, so
+# that a label covers one patch of the map.
+_LEAN = 0.5
+# The pull fades below about this squared distance, so that a tight group still shows its size.
+_ROOM = 4.0
+# The shorter side is stretched by up to this much to fill the square.
+_STRETCH = 1.4
 
 
-def lay_out(vectors: Floats, labels: Ints, seed: int) -> tuple[Ints, Floats, Floats]:
+def lay_out(vectors: Floats, averaged: Floats, labels: Ints, seed: int) -> tuple[Ints, Floats, Floats]:
     """The documents shown, their positions in the unit square, and a place for each group's label."""
     count = int(labels.max()) + 1
     firsts = [rows[:_LEAST_A_GROUP] for rows in members_of(labels, count)]
     shown = np.union1d(np.arange(min(len(labels), _POINTS)), np.concatenate(firsts))
-    directions, labels = centres(vectors, labels, count), labels[shown]
+    directions, labels = centres(averaged, labels, count), labels[shown]
     generator = np.random.default_rng(seed)
     plan = np.zeros((count, 2))
     centred = directions - directions.mean(axis=0)
@@ -36,10 +41,12 @@ def lay_out(vectors: Floats, labels: Ints, seed: int) -> tuple[Ints, Floats, Flo
         seed,
     )
     start = _spread(plan, 1 + len(shown) ** 0.5 / 12)[labels] + generator.normal(0, 0.5, (len(shown), 2))
-    leaning = unit_rows(vectors[shown] + _LEAN * directions[labels])
+    leaning = unit_rows(unit_rows(vectors[shown]) + averaged[shown] + _LEAN * directions[labels])
     positions = _settle(start, leaning, min(_NEIGHBOURS, 1 + len(shown) // (2 * count)), _EPOCHS, 0.5, seed)
     low, high = positions.min(axis=0), positions.max(axis=0)
-    positions = (0.5 + (positions - (low + high) / 2) / max((high - low).max(), 1e-9)).clip(0, 1)
+    positions = (
+        0.5 + (positions - (low + high) / 2) / np.maximum(high - low, (high - low).max() / _STRETCH + 1e-9)
+    ).clip(0, 1)
     anchors = np.array([_middle(positions[rows]) for rows in members_of(labels, count)])
     return shown, positions.astype(np.float32), anchors.astype(np.float32)
 
@@ -71,7 +78,8 @@ def _descend(positions: Floats, neighbours: Ints, epochs: int, rate: float, stat
             for link in range(neighbours.shape[1]):
                 other = neighbours[point, link]
                 dx, dy = x - positions[other, 0], y - positions[other, 1]
-                pull = step / (1 + dx * dx + dy * dy)
+                square = dx * dx + dy * dy
+                pull = step * square / ((_ROOM + square) * (1 + square))
                 positions[other, 0] += pull * dx
                 positions[other, 1] += pull * dy
                 move_x, move_y = -pull * dx, -pull * dy

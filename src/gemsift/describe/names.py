@@ -36,11 +36,15 @@ class Name:
 
 @dataclass(frozen=True, eq=False)
 class Namer:
-    """Names groups of the documents whose `words` it holds, in their main language."""
+    """Names groups of the documents whose `words` it holds, in their main language.
+
+    A `broad` name may be a word as general as "card", which suits a family.
+    """
 
     words: Words
     embed: Embed
     language: str
+    broad: bool = False
 
     def name(
         self,
@@ -66,7 +70,7 @@ class Namer:
         choices = [scores.choose(taken[parent]) for scores, parent in zip(scorers, parents, strict=True)]
         names = []
         for scores, first, parent in zip(scorers, choices, parents, strict=True):
-            choice = _sharpened(scores, first, taken[parent])
+            choice = first if self.broad else _sharpened(scores, first, taken[parent])
             names.append(Name(self._write(scores, choice), choice.stems))
         return names
 

@@ -7,7 +7,7 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags, Floats, Ints, members_of, offsets_of
+from gemsift.compute.arrays import Flags, Floats, Ints, members_of, offsets_of, ranges
 from gemsift.compute.hashing import scramble
 from gemsift.describe.terms import TopTerms
 from gemsift.describe.words import BLOCKED, FUNCTION, LINK, NEGATION, PARTICLE, Words
@@ -131,7 +131,7 @@ def _units(words: Words, rows: Ints, groups: Ints, tops: list[TopTerms]) -> _Uni
     terms, offsets = words.terms, words.terms.tokens.offsets
     lengths = np.minimum(offsets[rows + 1] - offsets[rows], _OPENING)
     documents = np.repeat(np.arange(len(rows)), lengths)
-    tokens = np.arange(len(documents)) + (offsets[rows] - offsets_of(lengths)[:-1])[documents]
+    tokens = ranges(offsets[rows], lengths)[0]
     forms = terms.form_ids[tokens]
     kinds = words.kinds[forms]
     stems = np.where(kinds == NEGATION, NOT, terms.form_terms[forms])

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, hstack
 
 from gemsift.compute.arrays import Floats, Ints, unit_rows
 from gemsift.compute.dense import dense_product, principal_axes
 from gemsift.compute.sparse import count_matrix, sparse_product
 from gemsift.errors import InputError
 from gemsift.features.documents import Documents
+from gemsift.features.pairs import Pairs, learn_pairs
 from gemsift.features.static import static_vectors
 from gemsift.features.svd import truncated_svd
 from gemsift.features.transformer import load_transformer
@@ -26,7 +27,9 @@ _SVD_ROUNDS, _SVD_OVERSAMPLES = 2, 8
 # Half as many dimensions cost 0.02 of AMI; more gain nothing.
 _DIMENSIONS = 256
 # "Where is my card" and "what is my card" differ only in function words, so these still count.
-_FUNCTION_WORD_WEIGHT = 0.6
+_FUNCTION_WORD_WEIGHT = 0.4
+# Pairs count for less than terms, since they repeat the terms' evidence.
+_PAIR_WEIGHT = 0.4
 # Documents on which the views are compared.
 _TRIAL_ROWS = 3000
 
@@ -35,7 +38,7 @@ Weigh = Callable[[csr_matrix, dict[str, Floats]], dict[str, float]]
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Documents as log tf-idf `weights` and as dense `vectors`, each row of length 1 or 0."""
+    """Documents as sparse `weights` of their terms and then their pairs, and as `vectors` of length 1 or 0."""
 
     weights: csr_matrix
     vectors: Floats
@@ -73,6 +76,7 @@ class Space:
     """
 
     vocabulary: Vocabulary
+    pairs: Pairs
     term_axes: Floats
     views: tuple[View, ...]
     axes: Floats
@@ -82,7 +86,11 @@ class Space:
             _check(view, documents)
         weights = self.vocabulary.weights(documents.terms)
         parts = [view.place(_raw(view.name, documents, weights, self.term_axes)) for view in self.views]
-        return Features(weights, unit_rows(dense_product(np.hstack(parts), self.axes)))
+        return self._finish(documents, weights, np.hstack(parts))
+
+    def _finish(self, documents: Documents, weights: csr_matrix, joined: Floats) -> Features:
+        pairs = self.pairs.weights(documents.terms) * np.float32(_PAIR_WEIGHT)
+        return Features(hstack([weights, pairs], "csr"), unit_rows(dense_product(joined, self.axes)))
 
 
 def learn_space(
@@ -111,9 +119,8 @@ def learn_space(
     views = tuple(replace(view, weight=chosen[view.name]) for view in plain)
     joined = np.hstack([view.place(raw[view.name]) for view in views])
     axes = principal_axes(joined[rows], min(_DIMENSIONS, len(rows)))[1]
-    return Space(vocabulary, term_axes, views, axes), Features(
-        weights, unit_rows(dense_product(joined, axes))
-    )
+    space = Space(vocabulary, learn_pairs(documents.terms, rows), term_axes, views, axes)
+    return space, space._finish(documents, weights, joined)
 
 
 def _probe(view: str) -> Floats:

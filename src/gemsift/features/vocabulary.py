@@ -11,7 +11,7 @@ from gemsift.compute.arrays import Floats, Ints, offsets_of
 from gemsift.features.weighting import document_frequencies, smoothed_idf, term_counts, tfidf
 from gemsift.language.terms import Terms
 
-# Bounds the model's size. Terms rarer than the commonest 30,000 changed no score.
+# Bounds the model's size. Rarer terms are held by two or three of 20,000 long documents.
 _MOST_TERMS = 30_000
 # Each Han character carries meaning, and ties together words that a dictionary keeps apart.
 _HAN = re.compile("[\u3400-\u9fff]")
@@ -38,12 +38,18 @@ def learn_vocabulary(terms: Terms, rows: Ints) -> Vocabulary:
     characters = set(_HAN.findall("".join(terms.stems)))
     stems = sorted(characters.union(terms.stems)) if characters else terms.stems
     counts = _counts(terms, {stem: at for at, stem in enumerate(stems)}) if characters else term_counts(terms)
-    frequencies = document_frequencies(counts[rows])
-    commonest = np.argsort(-frequencies, kind="stable")[:_MOST_TERMS]
-    kept = np.sort(commonest[frequencies[commonest] >= min(2, frequencies.max())])
-    return Vocabulary(
-        [stems[at] for at in kept.tolist()], smoothed_idf(frequencies[kept], len(rows)).astype(np.float32)
-    )
+    kept, idf = commonest_columns(counts[rows], 2)
+    if not len(kept):
+        kept, idf = commonest_columns(counts[rows], 1)
+    return Vocabulary([stems[at] for at in kept.tolist()], idf)
+
+
+def commonest_columns(counts: csr_matrix, least: int) -> tuple[Ints, Floats]:
+    """The rising columns that `least` rows or more hold, up to a limit on their number, and their idf."""
+    frequencies = document_frequencies(counts)
+    kept = np.flatnonzero(frequencies >= least)
+    kept = np.sort(kept[np.argsort(-frequencies[kept], kind="stable")[:_MOST_TERMS]])
+    return kept, smoothed_idf(frequencies[kept], counts.shape[0]).astype(np.float32)
 
 
 def _counts(terms: Terms, columns: dict[str, int]) -> csr_matrix:

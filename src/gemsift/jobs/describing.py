@@ -1,7 +1,7 @@
 """The stage of `cluster` that numbers, names and maps what was found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from gemsift.compute.arrays import Floats, Ints, members_of
 from gemsift.compute.blocks import map_items
 from gemsift.describe.descriptions import Description, describe_level
 from gemsift.describe.layout import lay_out
-from gemsift.describe.names import Namer
+from gemsift.describe.names import Namer, distinct_names
 from gemsift.describe.words import gather_words
 from gemsift.features.corpus import Corpus
 from gemsift.jobs.fitting import Fit
@@ -38,7 +38,7 @@ def describe(fit: Fit, corpus: Corpus, seed: int) -> Described:
     # The map's kernel needs no Python, so it runs beside the naming.
     tasks = (
         lambda: _descriptions(fit, labels, sublabels, family_of),
-        lambda: lay_out(fit.partition.averaged, labels, seed),
+        lambda: lay_out(fit.partition.vectors, fit.partition.averaged, labels, seed),
     )
     (groups, subgroups, families), (shown, positions, anchors) = map_items(lambda task: task(), tasks)
 
@@ -117,7 +117,20 @@ def _descriptions(
     level = partial(describe_level, namer, fit.vectors)
     groups = level(spread(labels), _GROUP_EXAMPLES)
     subgroups = level(spread(sublabels), _SUBGROUP_EXAMPLES, fit.sorter.subgroups.owners, groups)
-    return groups, subgroups, [] if family_of is None else level(spread(family_of[labels]), 1)
+    if family_of is None:
+        return groups, subgroups, []
+    families = describe_level(replace(namer, broad=True), fit.vectors, spread(family_of[labels]), 1)
+    # A family of one is that group.
+    members = members_of(family_of, len(families))
+    names = [
+        groups[own[0]].name if len(own) == 1 else family.name
+        for family, own in zip(families, members, strict=True)
+    ]
+    return (
+        groups,
+        subgroups,
+        [replace(family, name=name) for family, name in zip(families, distinct_names(names), strict=True)],
+    )
 
 
 def _sizes(labels: Ints, weights: Ints, count: int) -> Ints:

@@ -12,6 +12,7 @@ from gemsift import __version__, storage
 from gemsift.clustering.levels import Subgroups
 from gemsift.clustering.rule import Rule
 from gemsift.features.documents import Preparation
+from gemsift.features.pairs import Pairs
 from gemsift.features.space import LSI, STATIC, Space, View
 from gemsift.features.static import DIMENSIONS
 from gemsift.features.vocabulary import Vocabulary
@@ -55,6 +56,8 @@ def pack_model(sorter: Sorter, codebook: Codebook, written: Mapping[str, str]) -
     arrays = {
         "stems": np.frombuffer("".join(f"{stem}\n" for stem in space.vocabulary.stems).encode(), np.uint8),
         "idf": space.vocabulary.idf,
+        "pair_hashes": space.pairs.hashes,
+        "pair_idf": space.pairs.idf,
         "boilerplate": sorter.preparation.boilerplate,
         "term_axes": space.term_axes,
         "axes": space.axes,
@@ -120,12 +123,13 @@ def _rebuild(manifest: dict[str, Any], arrays: storage.Arrays) -> tuple[Sorter, 
         take("pinned_hashes", np.uint64, None),
     )
     stop_words = None if manifest["stop_words"] is None else frozenset(map(str, manifest["stop_words"]))
+    pairs = Pairs(take("pair_hashes", np.uint64, None), take("pair_idf", np.float32, arrays["pair_hashes"].size))
     sorter = Sorter(
         Preparation(Analyzer(languages, stop_words), take("boilerplate", np.uint64, None)),
-        Space(Vocabulary(stems, take("idf", np.float32, len(stems))), term_axes, views, axes),
+        Space(Vocabulary(stems, take("idf", np.float32, len(stems))), pairs, term_axes, views, axes),
         Rule(
             take("centres", np.float32, axes.shape[1], count),
-            take("term_scores", np.float32, len(stems), count),
+            take("term_scores", np.float32, len(stems) + len(pairs.idf), count),
             float(manifest["sharpness"]),
         ),
         Subgroups(take("subgroup_centres", np.float32, len(owners), axes.shape[1]), owners),
