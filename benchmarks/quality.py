@@ -15,13 +15,21 @@ def scores(table, k, encoder, seeds):
     """The means over the seeds of the number of groups, AMI and ARI."""
     runs = [gemsift.cluster(table["text"], k=k, encoder=encoder, seed=seed).labels for seed in range(seeds)]
     truth = table["label"].to_numpy()
-    return np.mean([(run.max(), adjusted_mutual_info_score(truth, run), adjusted_rand_score(truth, run)) for run in runs], axis=0)
+    return np.mean(
+        [
+            (run.max(), adjusted_mutual_info_score(truth, run), adjusted_rand_score(truth, run))
+            for run in runs
+        ],
+        axis=0,
+    )
 
 
 def main():
     parser = options(__doc__, LABELLED)
     parser.add_argument("--encoder", default="static")
-    parser.add_argument("--multilingual-encoder", help="for the sets that are not in English, as BERTopic is run")
+    parser.add_argument(
+        "--multilingual-encoder", help="for the sets that are not in English, as BERTopic is run"
+    )
     parser.add_argument("--seeds", type=int, default=1, help="average over the seeds from 0")
     parser.add_argument("--k-given-only", action="store_true")
     arguments = parser.parse_args()
@@ -31,7 +39,9 @@ def main():
     for name in arguments.sets:
         table = load(arguments.data, name)
         k = table["label"].n_unique()
-        encoder = arguments.encoder if name in ENGLISH else arguments.multilingual_encoder or arguments.encoder
+        encoder = (
+            arguments.encoder if name in ENGLISH else arguments.multilingual_encoder or arguments.encoder
+        )
         count, *unaided = scores(table, None, encoder, arguments.seeds) if found else [None]
         rows.append([*unaided, *scores(table, k, encoder, arguments.seeds)[1:]])
         show(name, k, *([f"{count:.3g}"] if found else []), *rows[-1])

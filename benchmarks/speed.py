@@ -20,14 +20,19 @@ from bertopic import BERTopic
 texts = pandas.read_csv(sys.argv[1], keep_default_na=False)["text"].tolist()
 BERTopic().fit_transform(texts)
 """
-DOWNLOAD = "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2')"
+DOWNLOAD = (
+    "from sentence_transformers import SentenceTransformer as S; S('sentence-transformers/all-MiniLM-L6-v2')"
+)
 
 
 def measure(*arguments, **variables):
     """Seconds and peak megabytes."""
     start = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=os.environ | variables
+        [sys.executable, *map(str, arguments)],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | variables,
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -44,16 +49,36 @@ def main():
     arguments = options(__doc__, ("bbc_news", "banking77")).parse_args()
     measure("-c", DOWNLOAD)
     print(f"gemsift --help: {min(measure('-m', 'gemsift', '--help')[0] for _ in range(3)):.2f} s\n")
-    header("set", "gemsift, s", "BERTopic, s", "times faster", "gemsift, MB", "BERTopic, MB", "first run, s", "times faster")
+    header(
+        "set",
+        "gemsift, s",
+        "BERTopic, s",
+        "times faster",
+        "gemsift, MB",
+        "BERTopic, MB",
+        "first run, s",
+        "times faster",
+    )
     ratios = []
     for name in arguments.sets:
         path = arguments.data / name / "docs.csv.gz"
         with tempfile.TemporaryDirectory() as cache:
             first = time_gemsift(path, NUMBA_CACHE_DIR=cache)[0]
-            ours, our_memory = statistics.median_low(time_gemsift(path, NUMBA_CACHE_DIR=cache) for _ in range(5))
+            ours, our_memory = statistics.median_low(
+                time_gemsift(path, NUMBA_CACHE_DIR=cache) for _ in range(5)
+            )
         theirs, their_memory = measure("-c", PEER, path)
         ratios.append(theirs / ours)
-        show(name, f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.1f}", our_memory, their_memory, f"{first:.1f}", f"{theirs / first:.1f}")
+        show(
+            name,
+            f"{ours:.2f}",
+            f"{theirs:.1f}",
+            f"{theirs / ours:.1f}",
+            our_memory,
+            their_memory,
+            f"{first:.1f}",
+            f"{theirs / first:.1f}",
+        )
     print(f"\nGeometric mean: {statistics.geometric_mean(ratios):.1f} times faster")
 
 

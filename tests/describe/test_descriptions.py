@@ -20,9 +20,20 @@ def names_of(*subjects, endings):
 
 
 def test_names_are_phrases_as_people_write_them():
-    endings = (
-        "monday tuesday wednesday thursday friday saturday sunday january february march april june".split()
-    )
+    endings = [
+        "monday",
+        "tuesday",
+        "wednesday",
+        "thursday",
+        "friday",
+        "saturday",
+        "sunday",
+        "january",
+        "february",
+        "march",
+        "april",
+        "june",
+    ]
     subjects = [
         "My card payment was declined, {}",
         "The WiFi is not working, {}",
@@ -38,12 +49,12 @@ def test_names_are_phrases_as_people_write_them():
 
 
 def test_names_in_a_script_without_spaces_are_whole_words():
-    endings = "北京 上海 广州 深圳 天津 南京 杭州 武汉 成都 重庆".split()
+    endings = ["北京", "上海", "广州", "深圳", "天津", "南京", "杭州", "武汉", "成都", "重庆"]
     assert names_of("股票市场，{}", "足球比赛，{}", endings=endings) == {"股票市场", "足球比赛"}
 
 
 def test_names_drop_elided_articles():
-    days = "lundi mardi mercredi jeudi vendredi samedi dimanche".split()
+    days = ["lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"]
     result = gemsift.cluster([f"C'est l'imprimante, le {day}" for day in days], k=1)
     assert result.groups[0].name == result.groups[0].terms[0] == "imprimante"
 

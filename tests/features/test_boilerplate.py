@@ -48,9 +48,22 @@ def test_a_repeated_passage_that_is_the_subject_stays(fillers):
         "the parcel never arrived at home",
         "the app crashes on the login screen",
     ]
-    noise = (
-        "monday north blue seven tuesday window paper river quick table orange yellow pencil cloud".split()
-    )
+    noise = [
+        "monday",
+        "north",
+        "blue",
+        "seven",
+        "tuesday",
+        "window",
+        "paper",
+        "river",
+        "quick",
+        "table",
+        "orange",
+        "yellow",
+        "pencil",
+        "cloud",
+    ]
     generator = random.Random(0)
     texts = [
         f"{passages[row % 3]} {' '.join(generator.sample(noise, fillers))} ticket {row}" for row in range(240)

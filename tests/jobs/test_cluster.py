@@ -218,7 +218,7 @@ def test_thirty_thousand_documents(documents):
 
 def test_shuffled_words_are_said_to_have_no_firm_groups(documents):
     words = " ".join(invented_subjects(30).values())
-    result = gemsift.cluster(documents(600, subjects={"noise": words}, words=12)[0])
+    result = gemsift.cluster(documents(600, subjects={"noise": words}, words=12)[0], k=20)
     assert any("no firm groups" in note for note in result.notes)
 
 

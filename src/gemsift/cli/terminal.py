@@ -48,7 +48,7 @@ def reporting_errors() -> Iterator[None]:
 
 @contextmanager
 def working() -> Iterator[Callable[[str], None]]:
-    """Yield a function that shows the present stage: with a spinner in a terminal, else on a line of its own."""
+    """Yield a function that shows the stage: with a spinner in a terminal, else on a line of its own."""
     from rich.text import Text
 
     from gemsift.compute.jit import on_first_compile

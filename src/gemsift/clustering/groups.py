@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gemsift.clustering.centroids import keep_groups
+from gemsift.clustering.centroids import centres, keep_groups, nearest_centres, polish
 from gemsift.clustering.rule import Rule, learn_rule
 from gemsift.clustering.skeleton import (
     LEAVES,
@@ -18,6 +18,7 @@ from gemsift.clustering.skeleton import (
 )
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import map_items
+from gemsift.compute.sparse import group_sums
 from gemsift.features.neighbours import Neighbours, nearest_neighbours
 from gemsift.features.space import Features
 
@@ -26,7 +27,7 @@ _RESAMPLES, _RESAMPLE_SHARE = 8, 0.65
 #: The most groups that are found unasked.
 MOST_FOUND = 200
 _DOCUMENTS_A_GROUP = 3
-_POLISH_ROUNDS = 6
+_POLISH_ROUNDS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,13 +65,31 @@ def find_groups(features: Features, k: int | None, seed: int) -> Partition:
 
     skeletons = map_items(skeleton_of, samples)
     count = k or _count(skeletons, documents)
-    cores, *repeats = map_items(
-        lambda skeleton: skeleton.cut(count, _POLISH_ROUNDS if skeleton is skeletons[0] else 2), skeletons
-    )
+    averaged = skeletons[0].vectors
+    cuts = map_items(lambda skeleton: skeleton.cut(count), skeletons)
+    best, cores = _tightest(averaged, samples, cuts)
     rule, fitted = learn_rule(features, cores, neighbours.graph(neighbours.rows.shape[1]))
     labels = keep_groups(rule.scores(features).argmax(axis=1), fitted, count)
-    stability = jaccard_stability(cores, samples[1:], repeats)
-    return Partition(rule, labels, stability, vectors, skeletons[0].vectors, neighbours)
+    others = [at for at in range(1, len(samples)) if at != best]
+    stability = jaccard_stability(cores, [samples[at] for at in others], [cuts[at] for at in others])
+    return Partition(rule, labels, stability, vectors, averaged, neighbours)
+
+
+def _tightest(averaged: Floats, samples: list[Ints], cuts: list[Ints]) -> tuple[int, Ints]:
+    """Carry each sample's groups over to all the documents, and keep those that cohere best.
+
+    The first sample is the whole. A greedy tree can join the wrong pair early; one of several seldom does.
+    """
+    count = int(cuts[0].max()) + 1
+
+    def carry(at: int) -> tuple[float, Ints]:
+        labels = nearest_centres(averaged, centres(averaged[samples[at]], cuts[at], count))
+        labels = keep_groups(labels, cuts[0], count)
+        return float(np.linalg.norm(group_sums(averaged, labels, count), axis=1).sum()), labels
+
+    coherences, options = zip(*map_items(carry, range(len(cuts))), strict=True)
+    best = int(np.argmax(coherences))
+    return best, polish(averaged, options[best], count, _POLISH_ROUNDS)
 
 
 def _resamples(documents: int, seed: int) -> list[Ints]:
@@ -88,7 +107,7 @@ def _count(skeletons: list[Skeleton], documents: int) -> int:
 
 
 def jaccard_stability(labels: Ints, samples: list[Ints], repeats: list[Ints]) -> Floats:
-    """Each group's mean best Jaccard overlap with a resample's groups, on that resample's rows (Hennig, 2007).
+    """Each group's mean best Jaccard overlap with a resample's groups, on that resample's rows.
 
     A resample that holds none of a group says nothing about it.
     """

@@ -71,7 +71,7 @@ class Skeleton:
 
 def build_skeleton(vectors: Floats, count: int = LEAVES) -> Skeleton:
     """Cluster rows that come in random order into `count` leaves, and join those by Ward's rule."""
-    leaves = np.arange(len(vectors))
+    leaves: Ints = np.arange(len(vectors))
     if len(vectors) > count:
         leaves = nearest_centres(vectors, vectors[:count])
         leaves[:count] = np.arange(count)

@@ -16,7 +16,7 @@ from gemsift.features.space import LSI, STATIC
 
 _WEIGHTS = {LSI: 0.65, STATIC: 1.0}
 _TRANSFORMER_WEIGHT = 1.3
-# In a language that it knows, an encoder's groups reach about 0.95 of LSI's gain; in one that it lacks, 0.5 to 0.65.
+# An encoder's groups reach about 0.95 of LSI's gain in a language that it knows, and about 0.55 in another.
 _NO_TRUST, _FULL_TRUST = 0.55, 0.95
 # With too few documents to measure on, LSI has little to say either.
 _LEAST_DOCUMENTS = 50

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np  # noqa: F401  Loads the BLAS that the controller must find.
 from threadpoolctl import ThreadpoolController
@@ -76,6 +76,13 @@ def map_items(function: Callable[[Item], Output], items: Iterable[Item]) -> list
             return [function(item) for item in work]
         with ThreadPoolExecutor(workers, initializer=_jobs.set, initargs=(1,)) as pool:
             return list(pool.map(function, work))
+
+
+def side_by_side(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
+    """The results of two unrelated tasks."""
+    tasks: list[Callable[[], Any]] = [first, second]
+    left, right = map_items(lambda task: task(), tasks)
+    return left, right
 
 
 def map_blocks(function: Callable[[slice], Output], rows: int, size: int) -> list[Output]:

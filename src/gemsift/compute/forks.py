@@ -67,7 +67,7 @@ def watch_forks() -> None:
 
 
 def fork_safe(function: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
-    """Wrap a public function that uses Polars. Its arguments and result must pickle; `progress` is left out."""
+    """Wrap a function that uses Polars. Its result and arguments, except `progress`, must pickle."""
 
     @wraps(function)
     def call(*arguments: Parameters.args, **options: Parameters.kwargs) -> Output:
@@ -82,7 +82,7 @@ def fork_safe(function: Callable[Parameters, Output]) -> Callable[Parameters, Ou
 
 def _serve() -> None:
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    while requests.peek(1):  # type: ignore[attr-defined]
+    while requests.peek(1):  # type: ignore[union-attr]
         folder, function, arguments, options = pickle.load(requests)
         try:
             os.chdir(folder)

@@ -14,7 +14,7 @@ def content_hashes(records: Iterable[bytes]) -> Ints:
 
 
 def scramble(values: Ints, seed: int = 0) -> Ints:
-    """Map uint64 values one to one onto well-mixed ones (the SplitMix64 finaliser), differently for each seed."""
+    """Map uint64 values one to one onto well-mixed ones (by SplitMix64), differently for each seed."""
     mixed = values + np.uint64((seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
     mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)

@@ -69,7 +69,7 @@ def indicator(labels: Ints, count: int) -> csr_matrix:
 def _count(
     ids: Ints, offsets: Ints, columns: Ints, seen: Ints, indptr: Ints, indices: Ints, counts: Ints
 ) -> None:
-    """Write CSR counts, with columns and places counted from 1. `seen` holds where each column was last stored.
+    """Write CSR counts, with columns and places from 1. `seen` holds where each column was last stored.
 
     Column 0 is counted in place 0 and thrown away, so that the loop has no branch to mispredict.
     """

@@ -19,7 +19,7 @@ _HEADLINE = re.compile(rf"\s*([^\n]{{8,{_TITLE_LENGTH}}}?)[ \t]*\n(\s*)(?=\S)")
 def typical_documents(vectors: Floats, rows: Ints, count: int) -> list[int]:
     """The medoid of `rows`, then other central ones that differ from those before them.
 
-    Among unit vectors, the one with the least total cosine distance to the rest is the one nearest their mean.
+    The unit vector with the least total cosine distance to the rest is the one nearest their mean.
     """
     own = vectors[rows]
     centrality = own @ own.mean(axis=0)

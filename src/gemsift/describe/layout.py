@@ -1,12 +1,15 @@
 """A flat map of the documents, in the manner of UMAP: neighbours attract, and random pairs repel."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gemsift.clustering.centroids import centres
 from gemsift.compute.arrays import Floats, Ints, members_of, unit_rows
 from gemsift.compute.dense import principal_axes
 from gemsift.compute.jit import kernel
 from gemsift.features.neighbours import nearest_neighbours
+
+Points = NDArray[np.float32]
 
 # More points only paint over each other.
 _POINTS, _LEAST_A_GROUP = 4000, 10
@@ -22,14 +25,14 @@ _ROOM = 4.0
 _STRETCH = 1.4
 
 
-def lay_out(vectors: Floats, averaged: Floats, labels: Ints, seed: int) -> tuple[Ints, Floats, Floats]:
+def lay_out(vectors: Floats, averaged: Floats, labels: Ints, seed: int) -> tuple[Ints, Points, Points]:
     """The documents shown, their positions in the unit square, and a place for each group's label."""
     count = int(labels.max()) + 1
     firsts = [rows[:_LEAST_A_GROUP] for rows in members_of(labels, count)]
     shown = np.union1d(np.arange(min(len(labels), _POINTS)), np.concatenate(firsts))
     directions, labels = centres(averaged, labels, count), labels[shown]
     generator = np.random.default_rng(seed)
-    plan = np.zeros((count, 2))
+    plan: Floats = np.zeros((count, 2))
     centred = directions - directions.mean(axis=0)
     plan[:, : min(2, centred.shape[1])] = centred @ principal_axes(centred, 2)[1]
     plan = _settle(

@@ -1,7 +1,7 @@
 """Which of a group's phrases make its best name.
 
 A good name means what the group means and not what its nearest rivals mean, is used by many of its
-documents and few others, and is short. One phrase is enough for a narrow group; a broad one takes up to three.
+documents and few others, and is short. One phrase does for a narrow group; a broad one takes up to three.
 """
 
 from dataclasses import dataclass

@@ -20,7 +20,7 @@ Embed = Callable[[Sequence[str]], Floats]
 _NOT_A_NOUN, _NOUN_SHARE = 0.16, 0.15
 # One character of a script without spaces is seldom a whole word.
 _LONE_CHARACTER = 0.5
-# A one-word name gives way to a phrase that holds it and that this share of the group uses, if the word is vague.
+# A vague one-word name gives way to a phrase that holds it, if this share of the group uses that.
 _PHRASE_USE = 0.08
 _COMMAS = {"zh": "、", "ja": "、", "ar": "، ", "fa": "، "}
 _ANDS = {"en": " and ", "de": " und ", "fr": " et ", "es": " y ", "it": " e ", "pt": " e ", "nl": " en "}

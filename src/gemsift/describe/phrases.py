@@ -10,7 +10,7 @@ import numpy as np
 from gemsift.compute.arrays import Flags, Floats, Ints, members_of, offsets_of, ranges
 from gemsift.compute.hashing import scramble
 from gemsift.describe.terms import TopTerms
-from gemsift.describe.words import BLOCKED, FUNCTION, LINK, NEGATION, PARTICLE, Words
+from gemsift.describe.words import BLOCKED, FUNCTION, LINK, NEGATION, PARTICLE, SKIPPED, Words
 from gemsift.language.scanner import GAP_BREAK, GAP_NONE
 
 # Documents read for each group, and words read from each: a subject shows early.
@@ -20,7 +20,7 @@ _LONGEST = 4
 _MOST_BETWEEN = 2
 # A phrase that continues in the same way this often is only part of one: "prime".
 _FRAGMENT_SHARE = 0.7
-# A phrase must be used by this share of a group's documents. The commonest are tried, in their commonest wording.
+# A phrase must be used by this share of a group. The commonest are tried, in their commonest wording.
 _LEAST_SHARE, _CANDIDATES, _WORDINGS = 0.03, 40, 15
 # A document of a sentence's length that has a phrase's terms in another order nearly uses the phrase.
 _SENTENCE, _SCATTERED = 10, 0.7
@@ -38,7 +38,7 @@ class Phrases:
         stems: Each phrase's terms, in order.
         terms: The group's top terms, rising from NOT.
         spelling: (phrases, terms) ones where a phrase holds a term.
-        usage: (phrases, documents read) 1 where a document holds a phrase, and less where it only holds its terms.
+        usage: (phrases, documents read) 1 where a document holds a phrase, less where only its terms.
         starts: For each phrase, the places in `tokens` where its uses start.
     """
 
@@ -145,6 +145,8 @@ def _units(words: Words, rows: Ints, groups: Ints, tops: list[TopTerms]) -> _Uni
         | ((kinds <= NEGATION) & ~chosen)
         | ((kinds == FUNCTION) & (np.roll(kinds, 1) != LINK))
     )
+    # In "which ATMs take my card", a new noun phrase starts after the verb that would be left out.
+    stray |= words.determiners[forms] & (np.roll(kinds, 1) == SKIPPED)
     ends = np.cumsum((terms.tokens.gaps[tokens] == GAP_BREAK) | stray)
     places = np.cumsum(kinds != PARTICLE)[chosen]
     # A negation binds only the very next word: "didn't [make the] payment" is not "didn't payment".

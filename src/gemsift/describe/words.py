@@ -27,6 +27,7 @@ class Words:
 
     Attributes:
         kinds: (forms,) CONTENT, NEGATION and so on.
+        determiners: (forms,) whether each is a word like "the" or "my".
         presence: (documents, stems) ones where a document holds a content term.
         usual_forms: (stems,) each term's commonest content form.
         noun_shares: (stems,) the share of each term's uses in which it is plainly a noun.
@@ -34,6 +35,7 @@ class Words:
 
     terms: Terms
     kinds: Ints
+    determiners: Flags
     presence: csr_matrix
     spelling: Spelling
     usual_forms: Ints
@@ -50,7 +52,9 @@ def gather_words(terms: Terms, languages: tuple[str, ...]) -> Words:
     presence.data[:] = 1
     spelling = Spelling.of(terms)
     usual_forms = spelling.usual_forms(kinds == CONTENT)
-    return Words(terms, kinds, presence, spelling, usual_forms, _noun_shares(terms, kinds, determiners))
+    return Words(
+        terms, kinds, determiners, presence, spelling, usual_forms, _noun_shares(terms, kinds, determiners)
+    )
 
 
 def _kinds(terms: Terms, languages: tuple[str, ...]) -> tuple[Ints, Flags]:

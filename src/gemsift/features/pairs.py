@@ -27,7 +27,9 @@ class Pairs:
     def weights(self, terms: Terms) -> csr_matrix:
         """(documents, pairs) log tf-idf rows of unit length."""
         hashes, ids, offsets = _pairs(terms)
-        columns = np.where(np.isin(hashes, self.hashes, assume_unique=True), np.searchsorted(self.hashes, hashes), -1)
+        columns = np.where(
+            np.isin(hashes, self.hashes, assume_unique=True), np.searchsorted(self.hashes, hashes), -1
+        )
         return tfidf(count_matrix(ids, offsets, columns, len(self.hashes)), self.idf)
 
 

@@ -38,7 +38,7 @@ Weigh = Callable[[csr_matrix, dict[str, Floats]], dict[str, float]]
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Documents as sparse `weights` of their terms and then their pairs, and as `vectors` of length 1 or 0."""
+    """Documents as sparse `weights` of their terms and pairs, and as `vectors` of length 1 or 0."""
 
     weights: csr_matrix
     vectors: Floats

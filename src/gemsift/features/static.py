@@ -19,7 +19,6 @@ from gemsift.compute.sparse import sparse_product
 from gemsift.errors import MissingExtraError
 from gemsift.features.pieces import PieceTokenizer
 
-
 DIMENSIONS = 256
 
 

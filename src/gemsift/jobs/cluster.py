@@ -1,7 +1,6 @@
 """The main job: documents in, named groups out."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,15 +9,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gemsift import __version__
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.describe.examples import quote
 from gemsift.features.corpus import gather_corpus
-from gemsift.features.space import GIVEN, LSI
 from gemsift.jobs.assign import Model
 from gemsift.jobs.describing import Described, describe
-from gemsift.jobs.fitting import Fit, Progress, Settings, fit
+from gemsift.jobs.fitting import Progress, Settings, fit
 from gemsift.jobs.options import (
     PathLike,
     as_names,
@@ -28,17 +25,16 @@ from gemsift.jobs.options import (
     whole_number,
 )
 from gemsift.jobs.outputs import check_folder
+from gemsift.jobs.remarks import cautions, summarise_run
 from gemsift.jobs.result import Result
 from gemsift.language.lexicons import lexicon
 from gemsift.reading import Columns, Data, Records, choose_columns, join_texts, read_records
-from gemsift.report.wording import FAIR_FROM, counted
 from gemsift.results.assignments import assignment_table
-from gemsift.results.grouping import Grouping, Quote, Run
-from gemsift.results.model import BLOCK_DOCUMENTS, Codebook
+from gemsift.results.grouping import Grouping, Quote
+from gemsift.results.model import Codebook
 
 # The model holds a score for each term in each group, and the tree a cost for each pair of leaves.
 _MOST_GROUPS = 1000
-_SMALL_SAMPLE = 100
 
 
 @fork_safe
@@ -106,8 +102,8 @@ def cluster(
     names, families = zip(*((group.name, group.family) for group in described.groups), strict=True)
     codebook = Codebook(described.numbers, described.subnumbers, names, families, columns.text)
     table = assignment_table(records, corpus.places, fitted.verdicts, codebook)
-    run = _run(records, table, fitted, settings)
-    notes = (*records.notes, *columns.notes, *_notes(run, fitted, described))
+    run = summarise_run(records, table, fitted, settings)
+    notes = (*records.notes, *columns.notes, *cautions(run, fitted, described.groups))
     quotes = _quotes(records, columns, texts, described)
     grouping = Grouping(
         described.groups, described.families, table, texts, quotes, described.map, columns.roles, notes, run
@@ -132,41 +128,9 @@ def _names_a_file(item: Any) -> bool:
     return isinstance(item, str) and bool(os.path.splitext(item)[1]) and os.path.isfile(item)
 
 
-def _run(records: Records, table: pl.DataFrame, fitted: Fit, settings: Settings) -> Run:
-    # A reader's problem goes on to give its line, which would make each one a kind of its own.
-    reasons = table["note"].zip_with(records.problems.is_null(), pl.Series(["could not be read"]))
-    set_aside = sorted(Counter(reasons.drop_nulls().to_list()).items(), key=lambda item: (-item[1], item[0]))
-    return Run(
-        source=records.source,
-        rows=table.height,
-        grouped=table.height - table["group"].null_count(),
-        distinct=int((fitted.verdicts.labels >= 0).sum()),
-        fitted=len(fitted.learned),
-        set_aside=dict(set_aside),
-        languages=tuple(lexicon(code).name for code in fitted.sorter.preparation.analyzer.languages),
-        encoder={LSI: "none", GIVEN: "your own vectors"}.get(
-            settings.views[-1],
-            os.path.basename(settings.views[-1]) if os.path.isabs(settings.views[-1]) else settings.views[-1],
-        ),
-        k=settings.k,
-        seed=settings.seed,
-        version=__version__,
-    )
-
-
-def _notes(run: Run, fitted: Fit, described: Described) -> Iterable[str]:
-    if trimmed := np.count_nonzero(fitted.sample.trimmed):
-        yield f"Ignored passages that recur whatever the subject, such as greetings and signatures, in {trimmed / len(fitted.sample.trimmed):.0%} of the documents."
-    if len(fitted.verdicts.labels) > BLOCK_DOCUMENTS:
-        yield f"The groups were learned from a sample of {run.fitted:,} documents; every document was then assigned."
-    if run.fitted < _SMALL_SAMPLE:
-        yield f"This is a small sample, of {counted(run.fitted, 'distinct document')}: treat the groups as hints."
-    if 2 * sum(group.size for group in described.groups if group.stability < FAIR_FROM) > run.grouped:
-        yield "Most documents are in groups that do not come back under resampling: this collection has no firm groups."
-
-
 def _quotes(records: Records, columns: Columns, texts: pl.Series, described: Described) -> dict[int, Quote]:
-    rows = [row for group in described.groups for part in (group, *group.subgroups) for row in part.examples]
+    rows = [row for group in described.groups for row in group.examples]
+    rows += [row for group in described.groups for part in group.subgroups for row in part.examples]
     places = np.array(rows) - 1
     titles = records.table[columns.title].gather(places).to_list() if columns.title else [None] * len(rows)
     return dict(zip(rows, map(quote, texts.gather(places).to_list(), titles), strict=True))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gemsift.clustering.levels import find_families
 from gemsift.compute.arrays import Floats, Ints, members_of
-from gemsift.compute.blocks import map_items
+from gemsift.compute.blocks import side_by_side
 from gemsift.describe.descriptions import Description, describe_level
 from gemsift.describe.layout import lay_out
 from gemsift.describe.names import Namer, distinct_names
@@ -32,68 +32,62 @@ class Described:
 
 
 def describe(fit: Fit, corpus: Corpus, seed: int) -> Described:
-    labels, sublabels = fit.partition.labels, fit.verdicts.sublabels[fit.learned]
-    owners = fit.sorter.subgroups.owners
-    family_of = find_families(fit.partition.averaged, labels)
+    partition, owners = fit.partition, fit.sorter.subgroups.owners
+    family_of = find_families(partition.averaged, partition.labels)
     # The map's kernel needs no Python, so it runs beside the naming.
-    tasks = (
-        lambda: _descriptions(fit, labels, sublabels, family_of),
-        lambda: lay_out(fit.partition.vectors, fit.partition.averaged, labels, seed),
+    (groups, subgroups, families), (shown, positions, anchors) = side_by_side(
+        lambda: _descriptions(fit, partition.labels, fit.verdicts.sublabels[fit.learned], family_of),
+        lambda: lay_out(partition.vectors, partition.averaged, partition.labels, seed),
     )
-    (groups, subgroups, families), (shown, positions, anchors) = map_items(lambda task: task(), tasks)
-
-    copies = np.bincount(corpus.places[corpus.places >= 0])
-    sizes, subsizes = (
-        _sizes(fit.verdicts.labels, copies, len(groups)),
-        _sizes(fit.verdicts.sublabels, copies, len(owners)),
+    copies, rows = np.bincount(corpus.places[corpus.places >= 0]), corpus.first_rows + 1
+    sizes = _sizes(fit.verdicts.labels, copies, len(groups))
+    numbers = _ranks(sizes)
+    subsizes = _sizes(fit.verdicts.sublabels, copies, len(owners))
+    parts, subnumbers = _subgroups(subgroups, members_of(owners, len(groups)), subsizes, rows)
+    gathered = () if family_of is None else _families(families, family_of, sizes, numbers)
+    family_numbers = {group: family.family for family in gathered for group in family.groups}
+    described = tuple(
+        Group(
+            group=number,
+            name=groups[label].name,
+            size=int(sizes[label]),
+            terms=groups[label].terms,
+            frequent_terms=groups[label].frequent_terms,
+            examples=_rows(groups[label], rows),
+            stability=round(float(partition.stability[label]), 3),
+            family=family_numbers.get(number),
+            subgroups=parts[label],
+        )
+        for number, label in enumerate(np.argsort(numbers).tolist(), 1)
     )
-    numbers, subnumbers = _ranks(sizes), np.zeros(len(owners), np.int64)
-    family_sizes = _sizes(family_of, sizes, len(families)) if family_of is not None else sizes[:0]
-    family_numbers = _ranks(family_sizes)
+    places = DocumentMap(rows[fit.learned[shown]].astype(np.int64), positions, anchors[np.argsort(numbers)])
+    return Described(described, gathered, places, numbers, subnumbers)
 
-    def rows(description: Description) -> tuple[int, ...]:
-        return tuple((corpus.first_rows[list(description.examples)] + 1).tolist())
 
-    described = []
-    for label, (group, parts) in enumerate(zip(groups, members_of(owners, len(groups)), strict=True)):
-        subnumbers[parts] = _ranks(subsizes[parts])
-        own = tuple(
-            Subgroup(
-                int(subnumbers[part]),
-                subgroups[part].name,
-                int(subsizes[part]),
-                subgroups[part].terms,
-                rows(subgroups[part]),
-            )
-            for part in parts[np.argsort(subnumbers[parts])]
-        )
-        family = None if family_of is None else int(family_numbers[family_of[label]])
-        stability = round(float(fit.partition.stability[label]), 3)
-        described.append(
-            Group(
-                int(numbers[label]),
-                group.name,
-                int(sizes[label]),
-                group.terms,
-                group.frequent_terms,
-                rows(group),
-                stability,
-                family,
-                own,
-            )
-        )
-    described.sort(key=lambda group: group.group)
-    gathered = tuple(
+def _subgroups(
+    found: list[Description], by_group: list[Ints], sizes: Ints, rows: Ints
+) -> tuple[list[tuple[Subgroup, ...]], Ints]:
+    """Each group's subgroups, largest first, and each sublabel's number within its group."""
+    numbers = np.concatenate([_ranks(sizes[own]) for own in by_group])
+    parts = [
+        Subgroup(number, part.name, size, part.terms, _rows(part, rows))
+        for part, number, size in zip(found, numbers.tolist(), sizes.tolist(), strict=True)
+    ]
+    return [tuple(parts[at] for at in own[np.argsort(numbers[own])]) for own in by_group], numbers
+
+
+def _families(found: list[Description], family_of: Ints, sizes: Ints, numbers: Ints) -> tuple[Family, ...]:
+    totals = _sizes(family_of, sizes, len(found))
+    return tuple(
         Family(
-            number,
-            families[label].name,
-            int(family_sizes[label]),
-            tuple(group.group for group in described if group.family == number),
+            number, found[label].name, int(totals[label]), tuple(sorted(numbers[family_of == label].tolist()))
         )
-        for number, label in enumerate(np.argsort(family_numbers).tolist(), 1)
+        for number, label in enumerate(np.argsort(_ranks(totals)).tolist(), 1)
     )
-    places = DocumentMap(corpus.first_rows[fit.learned[shown]] + 1, positions, anchors[np.argsort(numbers)])
-    return Described(tuple(described), gathered, places, numbers, subnumbers)
+
+
+def _rows(description: Description, rows: Ints) -> tuple[int, ...]:
+    return tuple(rows[list(description.examples)].tolist())
 
 
 def _descriptions(

@@ -89,11 +89,13 @@ def _learnable(sample: Documents, settings: Settings) -> Ints:
     if not len(usable):
         why = " or ".join(str(REASONS[code]) for code in np.unique(sample.reasons)) or "could not be read"
         raise InputError(
-            f"There is no document to group: every record is unusable ({why}). Check the text column, or name it with --text."
+            f"There is no document to group: every record is unusable ({why}). "
+            "Check the text column, or name it with --text."
         )
     if (settings.k or 0) > len(usable):
         raise InputError(
-            f"-k {settings.k} asks for more groups than there are distinct usable documents ({len(usable):,}). Ask for {len(usable):,} or fewer, or leave -k out."
+            f"-k {settings.k} asks for more groups than there are distinct usable documents "
+            f"({len(usable):,}). Ask for {len(usable):,} or fewer, or leave -k out."
         )
     learned = sample.representatives(settings.seed)
     return learned if len(learned) >= (settings.k or 0) else usable

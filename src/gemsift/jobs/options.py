@@ -41,7 +41,8 @@ def view_names(encoder: PathLike | None, has_vectors: bool) -> tuple[str, ...]:
         return LSI, STATIC, str(folder.resolve())
     if "/" not in name:
         raise InputError(
-            f"--encoder: {name!r} is not static, none, a folder, or a hub name such as Xenova/all-MiniLM-L6-v2."
+            f"--encoder: {name!r} is not static, none, a folder, or a hub name "
+            "such as Xenova/all-MiniLM-L6-v2."
         )
     return LSI, STATIC, name
 

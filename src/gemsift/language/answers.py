@@ -21,7 +21,7 @@ def reasons(texts: Sequence[str], terms: Terms, languages: tuple[str, ...]) -> I
     codes[terms.per_document(words & (terms.form_terms >= 0)) == 0] = 3
     codes[terms.per_document(words) == 0] = 2
     codes[np.isin(terms.per_document(terms.form_hashes), _empty_answers(languages))] = 4
-    codes[[row for row in np.flatnonzero(codes == 2) if not texts[row].strip()]] = 1
+    codes[[row for row in np.flatnonzero(codes == 2).tolist() if not texts[row].strip()]] = 1
     return codes
 
 

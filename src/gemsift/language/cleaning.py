@@ -55,7 +55,7 @@ def segment(data: bytes) -> bytes:
 
 
 def _mark_words(text: str) -> str:
-    """By ICU's dictionaries. One breaker serves all runs, since making one costs more than a sentence does."""
+    """By ICU's dictionaries. One breaker serves all runs, since each is slow to make."""
     pieces = UNSPACED.split(text)
     if len(pieces) > 1:
         pieces[1::2] = WORD_MARK.join(["", *WordBreaker("\n".join(pieces[1::2]), "en"), ""]).split("\n")

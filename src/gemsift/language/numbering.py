@@ -67,7 +67,7 @@ def _eights(data: Bytes, dtype: str) -> Ints:
 
 
 def _sorted_order(eights: Ints, starts: Ints, ends: Ints) -> Ints:
-    """Sort distinct strings by their first eight bytes, then those still tied by their next eight, and so on."""
+    """Sort distinct strings by their first eight bytes, then any ties by the next eight, and so on."""
     order, tied, ties = np.arange(len(starts)), np.arange(len(starts)), None
     for depth in range(0, int((ends - starts).max(initial=0)), 8):
         own = order[tied]

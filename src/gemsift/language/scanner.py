@@ -122,7 +122,7 @@ def _split(data: Bytes, classes: Bytes, starts: Ints, ends: Ints, gaps: Bytes, o
                 elif after - at <= _LONGEST_WORD:
                     starts[count], ends[count], gaps[count] = at, after, gap
                     count, gap = count + 1, GAP_NONE
-            elif kind == SPACE or kind == MARK:
+            elif kind in (SPACE, MARK):
                 unspaced_from = count
                 if kind == SPACE:
                     # A space after punctuation, or an empty line, ends the phrase.
@@ -153,6 +153,6 @@ def _handle_end(data: Bytes, at: int, classes: Bytes) -> int:
     """Where the name or the domain after an @ ends."""
     while True:
         kind, after = _read(data, at, classes)
-        if not (kind <= DIGIT or kind == DOT or kind == HYPHEN or data[at] == 95):  # _
+        if not (kind <= DIGIT or kind in (DOT, HYPHEN) or data[at] == 95):  # _
             return at
         at = after

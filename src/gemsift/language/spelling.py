@@ -65,7 +65,7 @@ class Spelling:
 
 
 def _commonest(owners: Ints, counts: Ints, items: list[str], size: int) -> Ints:
-    """For each owner from 0 to size - 1, its item of highest count, or -1. Ties go to the first in sorted order."""
+    """For each owner from 0 to size - 1, its item of highest count, or -1. Ties go alphabetically."""
     highest = np.full(size + 1, -1)
     np.maximum.at(highest, owners, counts)
     leaders = np.flatnonzero((counts == highest[owners]) & (owners >= 0))

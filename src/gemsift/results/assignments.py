@@ -1,11 +1,12 @@
 """The table of each record's group, and its form as a CSV file."""
 
 import io
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from gemsift.compute.arrays import Ints
+from gemsift.compute.arrays import Floats, Ints
 from gemsift.language.answers import REASONS
 from gemsift.reading import Records
 from gemsift.results.model import Codebook, Verdicts
@@ -18,7 +19,7 @@ _HARMLESS = r"^\s*([+-]\s?[$€£]?[\d.,']*\d[\d.,']*([eE][+-]?\d+)?\s?[%€]?|[
 def assignment_table(records: Records, places: Ints, verdicts: Verdicts, codebook: Codebook) -> pl.DataFrame:
     """One row a record, in input order: its group, then the input's columns."""
 
-    def by_record(values: Ints, missing: int) -> Ints:
+    def by_record(values: Ints | Floats, missing: int) -> Any:
         return np.append(values, missing)[places]
 
     def looked_up(table: pl.Series, labels: Ints) -> pl.Series:

@@ -18,7 +18,7 @@ BLOCK_DOCUMENTS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """For each document: its group's and subgroup's label or -1, the confidence, and any reason for having none."""
+    """Each document's group and subgroup labels or -1, its confidence, and its reason for having none."""
 
     labels: Ints
     sublabels: Ints

@@ -89,7 +89,7 @@ def _rebuild(manifest: dict[str, Any], arrays: storage.Arrays) -> tuple[Sorter, 
     """Every shape and index is checked here, because the kernels check none."""
 
     def take(name: str, dtype: type, *shape: int | None, within: range | None = None) -> Any:
-        array = arrays[name].astype(dtype, casting="same_kind", copy=False)
+        array: Any = arrays[name].astype(dtype, casting="same_kind", copy=False)
         fits = array.ndim == len(shape) and all(
             size in (None, actual) for size, actual in zip(shape, array.shape, strict=True)
         )
@@ -123,7 +123,9 @@ def _rebuild(manifest: dict[str, Any], arrays: storage.Arrays) -> tuple[Sorter, 
         take("pinned_hashes", np.uint64, None),
     )
     stop_words = None if manifest["stop_words"] is None else frozenset(map(str, manifest["stop_words"]))
-    pairs = Pairs(take("pair_hashes", np.uint64, None), take("pair_idf", np.float32, arrays["pair_hashes"].size))
+    pairs = Pairs(
+        take("pair_hashes", np.uint64, None), take("pair_idf", np.float32, arrays["pair_hashes"].size)
+    )
     sorter = Sorter(
         Preparation(Analyzer(languages, stop_words), take("boilerplate", np.uint64, None)),
         Space(Vocabulary(stems, take("idf", np.float32, len(stems))), pairs, term_axes, views, axes),
