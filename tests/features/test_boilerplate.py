@@ -18,6 +18,7 @@ WRAPPERS = {
         f"{{}} https://{site}.example/support/portal/tickets?open=all" for site in ("alpha", "beta")
     ],
     "footers": [f"{{}}\n{footer}" for footer in FOOTERS],
+    "short openings": ["[Helpdesk portal] {}", "Webform inquiry: {}", "Dear Northwind team, {} Kind regards"],
     "one footer": [f"{FOOTERS[1]} {{}}"],
     "some footers": ["{}", "{}", f"{{}} {FOOTERS[0]}"],
 }

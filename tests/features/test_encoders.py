@@ -105,7 +105,7 @@ def test_a_broken_encoder_is_a_clear_error(tmp_path):
 
 
 def test_a_missing_extra_is_named():
-    code = "import sys, gemsift as g; sys.modules['huggingface_hub'] = None; g.cluster(['a'], encoder='a/b')"
+    code = "import sys, gemsift as g; sys.modules['huggingface_hub'] = None; g.cluster(['ox'], encoder='a/b')"
     assert (
         "gemsift[transformers]"
         in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr

@@ -69,7 +69,7 @@ def test_a_newer_model_says_to_upgrade(saved, tmp_path):
         {"manifest": {"languages": ["xx"]}},
         {"idf": None},
         {"term_axes": np.zeros((3, 3), np.float32)},
-        {"mean_1": np.full(256, np.nan)},
+        {"means_1": np.full((1, 256), np.nan)},
         {"pinned_hashes": np.ones(1, np.uint64), "pinned_labels": np.array([500])},
         {"stems": np.array(["a"])},
     ],

@@ -24,6 +24,7 @@ def split(*texts):
         ("don't don’t 'quoted' dogs'", "don't don’t quoted dogs"),
         ("the U.S. paid 3.5 or 1,200 to R&D.Then left", "the U.S paid 3.5 or 1,200 to R&D Then left"),
         ("see https://a.example/b?c=d or www.a.example now", "see or now"),
+        ("bit.ly/3xY shop.example.com/a?b=c on node.js/ASP.NET/Amazon.com", "on node js ASP NET Amazon com"),
         ("@help_desk mail jo.doe@mail.example please, 5 @ 3", "mail please 5 3"),
         ("one<br />two &amp; three&#33; List<String>", "one two three List String"),
         ("no\xa0break\u3000space \x1b[31mred\x1b[0m", "no break space red"),

@@ -1,112 +1,155 @@
 """Find and remove passages that many documents repeat whatever their subject: greetings, signatures, footers.
 
-A repeated passage may equally be the subject ("my card was declined"). It counts as boilerplate only if
-the rest of its documents has something to say, and says the same as the rest of any other documents.
+A passage is a run of four words, or a whole clause of fewer. A repeated one may equally be the subject
+("my card was declined"), so it counts as boilerplate only if it has a term that is seldom used elsewhere,
+the rest of its documents has something to say, and that rest is like the rest of any other documents.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Flags, Ints
+from gemsift.compute.arrays import Flags, Ints, ranges, unit_rows
 from gemsift.compute.hashing import scramble
+from gemsift.compute.sparse import sparse_product
+from gemsift.features.svd import truncated_svd
 from gemsift.features.weighting import document_frequencies, smoothed_idf, term_counts, tfidf
+from gemsift.language.scanner import GAP_BREAK
 from gemsift.language.terms import Terms
 
-# Words in a passage: "sent from my phone". Shorter runs are ordinary phrases.
 _LENGTH = 4
-# Documents examined. A passage too rare to show in these cannot make a group.
-_SAMPLE = 1000
-_LEAST_SHARE, _LEAST_DOCUMENTS = 0.03, 6
+# Documents examined, and fewer if they pass this many words.
+_SAMPLE, _SAMPLE_WORDS = 3000, 200_000
+# A rarer passage cannot make a group of any weight.
+_LEAST_SHARE, _LEAST_DOCUMENTS = 0.02, 6
+# One of its terms must have this share of all its uses within repeated passages.
+_LEAST_FIXED = 0.5
 # Passages that make up less of their documents than this are turns of phrase, and steer nothing.
-_LEAST_BULK = 0.12
+_LEAST_BULK = 0.1
 # Terms that a document must have, on average, beside the repeated passages.
 _LEAST_REMAINING = 2.5
+# The rests are compared in a small LSI space, where a shared subject shows sooner than in the words.
+_DIMENSIONS = 30
 # How far the documents of a passage may lie from the others: a multiple of chance, plus a floor.
-_CHANCE_MULTIPLE, _DISTANCE_FLOOR = 2.0, 0.004
-# Words that go together make the variance of the cosines at least this many times that of shuffled words.
-_LEAST_STRUCTURE = 1.15
+_CHANCE_MULTIPLE, _DISTANCE_FLOOR = 2.0, 0.015
+# The rests are language, not filler, if this share of their terms is used once, or if their leading
+# variance is this many times that of the same terms shuffled.
+_LEAST_RARE, _LEAST_STRUCTURE = 0.25, 1.1
+
+
+@dataclass(frozen=True, eq=False)
+class _Passages:
+    """Every passage of some documents: its first token, its length and its hash."""
+
+    starts: Ints
+    lengths: Ints
+    hashes: Ints
+
+    def take(self, chosen: Flags) -> "_Passages":
+        return _Passages(self.starts[chosen], self.lengths[chosen], self.hashes[chosen])
+
+    def covered(self, tokens: int) -> Flags:
+        flags = np.zeros(tokens, bool)
+        flags[ranges(self.starts, self.lengths)[0]] = True
+        return flags
 
 
 def find_boilerplate(terms: Terms) -> Ints:
-    """The sorted hashes of the boilerplate's runs of four words. Documents come in random order."""
-    count = min(len(terms.tokens), _SAMPLE)
-    terms = terms.keep(terms.tokens.documents < count)
-    starts, hashes = _runs(terms)
-    values, runs, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
-    least = max(_LEAST_DOCUMENTS, _LEAST_SHARE * count)
-    common = repeats[runs] >= least
-    pairs = (runs[common], terms.tokens.documents[starts[common]])
-    holders = csr_matrix((np.ones(common.sum(), bool), pairs), (len(values), count))
-    candidates = np.flatnonzero(np.diff(holders.indptr) >= least)
-    covered = _covered(terms, starts[np.isin(runs, candidates)])
-    if not (terms.form_terms[terms.form_ids[covered]] >= 0).any():
-        return values[:0]
-    rest = term_counts(terms.keep(~covered & ~terms.numbers[terms.form_ids]))[:count]
-    rest = tfidf(rest, smoothed_idf(document_frequencies(rest), count))
-    holders = holders[candidates].astype(np.float32)
-    bulk = np.bincount(terms.tokens.documents, covered, count) / np.maximum(
-        np.diff(terms.tokens.offsets)[:count], 1
+    """The sorted hashes of the passages that are boilerplate. Documents come in random order."""
+    within = int(np.searchsorted(terms.tokens.offsets, _SAMPLE_WORDS))
+    terms = terms.first(min(len(terms.tokens), _SAMPLE, within))
+    passages, values, holders = _repeated(terms)
+    covered = passages.covered(len(terms.form_ids))
+    if not len(values):
+        return values
+    sizes, documents = np.diff(holders.indptr), terms.tokens.documents
+    bulk = np.bincount(documents, covered, len(terms.tokens)) / np.diff(terms.tokens.offsets).clip(1)
+    rest = term_counts(terms.keep(~covered & ~terms.numbers[terms.form_ids]))
+    found = np.isin(values, _with_fixed_terms(terms, passages, covered))
+    found &= (holders @ bulk >= _LEAST_BULK * sizes) & (
+        holders @ np.diff(rest.indptr) >= _LEAST_REMAINING * sizes
     )
-    found = candidates[
-        (holders @ bulk >= _LEAST_BULK * np.diff(holders.indptr)) & _independent(holders, rest)
-    ]
-    return values[found if len(found) and _has_structure(rest) else found[:0]]
+    if not found.any() or not _is_language(rest):
+        return values[:0]
+    return values[found & _independent(holders, rest)]
 
 
 def remove_boilerplate(terms: Terms, boilerplate: Ints) -> Terms:
     """The documents without their boilerplate. One that holds nothing else is left whole."""
     if not len(boilerplate):
         return terms
-    starts, hashes = _runs(terms)
-    places = np.minimum(np.searchsorted(boilerplate, hashes), len(boilerplate) - 1)
-    covered = _covered(terms, starts[boilerplate[places] == hashes])
+    passages = _passages(terms)
+    covered = passages.take(_among(passages.hashes, boilerplate)).covered(len(terms.form_ids))
     others = ~covered & ((terms.form_terms >= 0) & ~terms.numbers)[terms.form_ids]
     says_more = np.bincount(terms.tokens.documents[others], minlength=len(terms.tokens)) > 0
     return terms.keep(~(covered & says_more[terms.tokens.documents]))
 
 
-def _runs(terms: Terms) -> tuple[Ints, Ints]:
-    """The first token and the hash of every run of words within a document. All numbers hash alike."""
-    documents = terms.tokens.documents
+def _passages(terms: Terms) -> _Passages:
+    """All numbers hash alike, so that a ticket number does not hide a footer."""
+    documents, count = terms.tokens.documents, len(terms.form_ids)
     words = np.where(terms.numbers, np.uint64(1), terms.form_hashes)
-    count = max(len(documents) - _LENGTH + 1, 0)
-    hashes = np.zeros(count, np.uint64)
-    for place in range(_LENGTH):
-        hashes += scramble(words, place).take(terms.form_ids[place : place + count])
-    starts = np.flatnonzero(documents[:count] == documents[_LENGTH - 1 :])
-    return starts, hashes[starts]
+    clauses = np.flatnonzero(terms.tokens.gaps == GAP_BREAK)
+    lengths, hashes, found = np.diff(clauses, append=count), np.zeros(count, np.uint64), []
+    for length in range(1, _LENGTH + 1):
+        hashes[: max(count - length + 1, 0)] += scramble(words, length).take(terms.form_ids[length - 1 :])
+        starts = clauses[lengths == length]
+        if length == _LENGTH:
+            starts = np.flatnonzero(documents[: 1 - length] == documents[length - 1 :])
+        found.append((starts, np.full(len(starts), length), hashes[starts]))
+    return _Passages(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _covered(terms: Terms, starts: Ints) -> Flags:
-    covered = np.zeros(len(terms.form_ids), bool)
-    covered[starts[:, None] + np.arange(_LENGTH)] = True
-    return covered
+def _among(hashes: Ints, known: Ints) -> Flags:
+    return np.append(known, np.uint64(0))[np.searchsorted(known, hashes)] == hashes
+
+
+def _repeated(terms: Terms) -> tuple[_Passages, Ints, csr_matrix]:
+    """The uses of the passages that many documents hold, their sorted hashes, and the documents of each."""
+    least = max(_LEAST_DOCUMENTS, _LEAST_SHARE * len(terms.tokens))
+    passages = _passages(terms)
+    values, repeats = np.unique(passages.hashes, return_counts=True)
+    values = values[repeats >= least]
+    passages = passages.take(_among(passages.hashes, values))
+    cells = (np.searchsorted(values, passages.hashes), terms.tokens.documents[passages.starts])
+    holders = csr_matrix((np.ones(len(passages.starts), bool), cells), (len(values), len(terms.tokens)))
+    common = np.diff(holders.indptr) >= least
+    return passages.take(common[cells[0]]), values[common], holders[common].astype(np.float32)
+
+
+def _with_fixed_terms(terms: Terms, passages: _Passages, covered: Flags) -> Ints:
+    stems = np.where(terms.numbers, -1, terms.form_terms)[terms.form_ids] + 1
+    fixed = np.bincount(stems, covered) >= _LEAST_FIXED * np.bincount(stems)
+    fixed[0] = False
+    tokens, offsets = ranges(passages.starts, passages.lengths)
+    return passages.hashes[np.logical_or.reduceat(fixed[stems[tokens]], offsets[:-1])]
+
+
+def _weighted(counts: csr_matrix) -> csr_matrix:
+    return tfidf(counts, smoothed_idf(document_frequencies(counts), counts.shape[0]))
 
 
 def _independent(holders: csr_matrix, rest: csr_matrix) -> Flags:
     """For each passage, whether the rest of its documents is as a random draw of documents would be."""
-    sizes, count = np.diff(holders.indptr), rest.shape[0]
-    centre = np.asarray(rest.mean(axis=0)).ravel()
-    sums = holders @ rest
-    squares = np.asarray(sums.multiply(sums).sum(axis=1)).ravel()
-    distance = squares / sizes**2 - 2 * (sums @ centre) / sizes + centre @ centre
-    others = 1 - sizes / count
-    chance = others * (1 - centre @ centre) / sizes
-    says_more = holders @ np.diff(rest.indptr) >= _LEAST_REMAINING * sizes
-    return says_more & (distance <= _CHANCE_MULTIPLE * chance + _DISTANCE_FLOOR * others**2 + 1e-6)
+    weights, sizes = _weighted(rest), np.diff(holders.indptr)
+    axes = truncated_svd(weights, _DIMENSIONS, rounds=2, oversamples=4, seed=0)[1]
+    vectors = unit_rows(sparse_product(weights, axes))
+    vectors -= vectors.mean(axis=0)
+    distances = np.square(sparse_product(holders, vectors)).sum(axis=1) / sizes**2
+    others = 1 - sizes / len(vectors)
+    chance = np.square(vectors).sum(axis=1).mean() * others / sizes
+    return distances <= _CHANCE_MULTIPLE * chance + _DISTANCE_FLOOR * others**2 + 1e-6
 
 
-def _has_structure(rest: csr_matrix) -> bool:
-    """Whether the remaining words go together. If they are filler, the passages were the subject."""
-    shuffled = rest.copy()
-    order = np.random.default_rng(0).permutation(rest.nnz)
-    shuffled.indices, shuffled.data = rest.indices[order], rest.data[order]
-    return _cosine_variance(rest) > _LEAST_STRUCTURE * _cosine_variance(shuffled)
-
-
-def _cosine_variance(rows: csr_matrix) -> float:
-    """Over pairs of different documents, from presence alone so that shuffling changes no lengths."""
-    rows = csr_matrix((np.ones_like(rows.data), rows.indices, rows.indptr), rows.shape, copy=True)
-    rows.sum_duplicates()
-    rows = tfidf(rows.sign(), smoothed_idf(document_frequencies(rows), rows.shape[0]))
-    return float((rows @ rows.T).toarray()[np.triu_indices(rows.shape[0], 1)].var())
+def _is_language(rest: csr_matrix) -> bool:
+    """If the remaining words are a few fillers in any combination, the passages were the subject."""
+    frequencies = document_frequencies(rest)
+    if np.mean(frequencies[frequencies > 0] == 1) >= _LEAST_RARE:
+        return True
+    indices = np.random.default_rng(0).permutation(rest.indices)
+    real, shuffled = (
+        np.square(truncated_svd(_weighted(rows), 4, rounds=4, oversamples=4, seed=0)[0]).sum()
+        for rows in (rest, csr_matrix((rest.data, indices, rest.indptr), rest.shape))
+    )
+    return bool(real > _LEAST_STRUCTURE * shuffled)

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
 from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.blocks import map_blocks
 from gemsift.compute.dense import dense_product, principal_axes
-from gemsift.compute.sparse import count_matrix, sparse_product
+from gemsift.compute.sparse import count_matrix, group_sums, sparse_product
 from gemsift.errors import InputError
 from gemsift.features.documents import Documents
 from gemsift.features.pairs import Pairs, learn_pairs
@@ -32,6 +33,7 @@ _FUNCTION_WORD_WEIGHT = 0.4
 _PAIR_WEIGHT = 0.4
 # Documents on which the views are compared.
 _TRIAL_ROWS = 3000
+_BLOCK_ROWS = 512
 
 Weigh = Callable[[csr_matrix, dict[str, Floats]], dict[str, float]]
 
@@ -49,21 +51,29 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One way of seeing a document, with the mean that is taken from it and its weight in the whole.
+    """One way of seeing a document, and its weight in the whole.
 
-    A transformer's `probe` is its vector for one fixed sentence, which shows if the encoder has changed.
+    Attributes:
+        means: (languages, dimensions) taken from each language's documents, or the gap between
+            languages would dwarf the gaps between subjects.
+        probe: A transformer's vector for one fixed sentence, which shows if the encoder has changed.
     """
 
     name: str
-    mean: Floats
+    means: Floats
     weight: float
     probe: Floats
 
-    def place(self, raw: Floats) -> Floats:
+    def place(self, raw: Floats, languages: Ints) -> Floats:
         """Centred rows of length `weight`. A document that this view cannot see stays at zero."""
-        return unit_rows(unit_rows(raw) - self.mean) * (
-            raw.any(axis=1, keepdims=True) * np.float32(self.weight)
-        )
+        placed = np.empty(raw.shape, np.float32)
+
+        def fill(rows: slice) -> None:
+            lengths = raw[rows].any(axis=1, keepdims=True) * np.float32(self.weight)
+            placed[rows] = unit_rows(unit_rows(raw[rows]) - self.means[languages[rows]]) * lengths
+
+        map_blocks(fill, len(raw), _BLOCK_ROWS)
+        return placed
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +95,10 @@ class Space:
         for view in self.views:
             _check(view, documents)
         weights = self.vocabulary.weights(documents.terms)
-        parts = [view.place(_raw(view.name, documents, weights, self.term_axes)) for view in self.views]
+        languages = documents.terms.languages
+        parts = [
+            view.place(_raw(view.name, documents, weights, self.term_axes), languages) for view in self.views
+        ]
         return self._finish(documents, weights, np.hstack(parts))
 
     def _finish(self, documents: Documents, weights: csr_matrix, joined: Floats) -> Features:
@@ -109,18 +122,32 @@ def learn_space(
             weights[rows], count, rounds=_SVD_ROUNDS, oversamples=_SVD_OVERSAMPLES, seed=seed
         )[1]
     raw = {name: _raw(name, documents, weights, term_axes) for name in names}
-    # One imagined zero row keeps a lone document from being centred away.
+    languages, trial = documents.terms.languages, rows[:_TRIAL_ROWS]
     plain = [
-        View(name, unit_rows(raw[name][rows]).sum(axis=0) / (len(rows) + 1), 1.0, _probe(name))
+        View(
+            name,
+            _means(name, raw[name][rows], languages[rows], documents.terms.language_count),
+            1.0,
+            _probe(name),
+        )
         for name in names
     ]
-    trial = rows[:_TRIAL_ROWS]
-    chosen = weigh(weights[trial], {view.name: view.place(raw[view.name][trial]) for view in plain})
+    chosen = weigh(
+        weights[trial], {view.name: view.place(raw[view.name][trial], languages[trial]) for view in plain}
+    )
     views = tuple(replace(view, weight=chosen[view.name]) for view in plain)
-    joined = np.hstack([view.place(raw[view.name]) for view in views])
+    joined = np.hstack([view.place(raw[view.name], languages) for view in views])
     axes = principal_axes(joined[rows], min(_DIMENSIONS, len(rows)))[1]
     space = Space(vocabulary, learn_pairs(documents.terms, rows), term_axes, views, axes)
     return space, space._finish(documents, weights, joined)
+
+
+def _means(view: str, raw: Floats, languages: Ints, count: int) -> Floats:
+    """The caller's own vectors have one mean for all languages. An imagined zero row keeps a lone
+    document from being centred away."""
+    labels = np.zeros_like(languages) if view == GIVEN else languages
+    means = group_sums(unit_rows(raw), labels, count) / (np.bincount(labels, minlength=count)[:, None] + 1)
+    return (means[[0] * count] if view == GIVEN else means).astype(np.float32)
 
 
 def _probe(view: str) -> Floats:
@@ -132,9 +159,9 @@ def _probe(view: str) -> Floats:
 def _check(view: View, documents: Documents) -> None:
     """Refuse vectors of another kind than those that the space was learned from."""
     width = 0 if documents.vectors is None else documents.vectors.shape[1]
-    if view.name == GIVEN and width != len(view.mean):
+    if view.name == GIVEN and width != view.means.shape[1]:
         raise InputError(
-            f"This model was fitted on your own vectors of {len(view.mean)} dimensions. "
+            f"This model was fitted on your own vectors of {view.means.shape[1]} dimensions. "
             "In Python, pass vectors= of that kind for the new documents too."
         )
     if view.name != GIVEN and width:

@@ -16,6 +16,9 @@ GAP_BREAK, GAP_NONE = 0, 1
 _LONGEST_WORD = 120
 # Above this lie only Han ideographs, tags and private use.
 _TABLE_END = 0x20000
+# What a host ends in, as numbers: one of these, or any two letters except the js of "node.js/express".
+_ENDINGS = tuple(map(int.from_bytes, (b"com", b"org", b"net", b"gov", b"edu")))
+_SCRIPT_ENDING = int.from_bytes(b"js")
 _SPECIAL = {
     SPACE: " \t\r\n\0",
     MARK: "\x1f\u200b",
@@ -141,11 +144,15 @@ def _split(data: Bytes, classes: Bytes, starts: Ints, ends: Ints, gaps: Bytes, o
 
 @kernel
 def _is_address(data: Bytes, start: int, end: int) -> bool:
-    """Whether the word is followed by :// or is the www of www.example.org."""
-    if data[end] == 58:
-        return data[end + 1] == 47 and data[end + 2] == 47
-    letters = data[start] | 32 == 119 and data[start + 1] | 32 == 119 and data[start + 2] | 32 == 119
-    return letters and end - start == 3 and data[end] == 46
+    """Whether the word opens a web address: https://, www. or a host and a path, as in bit.ly/a1."""
+    if data[end] != 46:
+        return data[end] == 58 and data[end + 1] == 47 and data[end + 2] == 47
+    if end - start == 3 and data[start] | 32 == data[start + 1] | 32 == data[start + 2] | 32 == 119:
+        return True
+    ending, at = 0, end
+    while at < end + 64 and (97 <= data[at] <= 122 or data[at] == 46):
+        ending, at = (0 if data[at] == 46 else (ending << 8 | data[at]) & 0xFFFFFFFF), at + 1
+    return data[at] == 47 and (ending in _ENDINGS or (0xFF < ending <= 0xFFFF and ending != _SCRIPT_ENDING))
 
 
 @kernel

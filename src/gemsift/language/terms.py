@@ -37,6 +37,7 @@ class Terms:
     form_terms: Ints
     form_languages: Ints
     stem_lines: bytes
+    language_count: int
 
     @cached_property
     def forms(self) -> list[str]:
@@ -65,9 +66,23 @@ class Terms:
         """(forms,) whether a form is a number or a code such as A1042, as against 4K or mp3."""
         return np.array([not form.isalpha() and bool(_NUMBER.match(form)) for form in self.forms], bool)
 
+    @cached_property
+    def languages(self) -> Ints:
+        """(documents,) each document's place in the analyzer's languages."""
+        languages, filled = np.zeros(len(self.tokens), np.int64), np.diff(self.tokens.offsets) > 0
+        languages[filled] = self.form_languages[self.form_ids[self.tokens.offsets[:-1][filled]]]
+        return languages
+
     def keep(self, kept: Flags) -> "Terms":
         """Only the flagged tokens."""
-        fewer = replace(self, tokens=self.tokens.keep(kept))
+        return self._with(self.tokens.keep(kept))
+
+    def first(self, count: int) -> "Terms":
+        """Only the first documents."""
+        return self._with(self.tokens.first(count))
+
+    def _with(self, tokens: Tokens) -> "Terms":
+        fewer = replace(self, tokens=tokens)
         # The forms are the same, so what was worked out about them still holds.
         vars(fewer).update(forms=self.forms, form_hashes=self.form_hashes, numbers=self.numbers)
         return fewer
@@ -107,6 +122,7 @@ class Analyzer:
             ranked.ids[1:] - 1,
             languages,
             ranked.lines[1:],
+            len(sizes),
         )
 
     def _by_language(self, tokens: Tokens) -> tuple[Tokens, list[str]]:

@@ -71,7 +71,7 @@ def pack_model(sorter: Sorter, codebook: Codebook, written: Mapping[str, str]) -
         "subnumbers": codebook.subnumbers,
     }
     for at, view in enumerate(space.views):
-        arrays |= {f"mean_{at}": view.mean, f"probe_{at}": view.probe}
+        arrays |= {f"means_{at}": view.means, f"probe_{at}": view.probe}
     return storage.pack(manifest, arrays)
 
 
@@ -108,7 +108,7 @@ def _rebuild(manifest: dict[str, Any], arrays: storage.Arrays) -> tuple[Sorter, 
     views = tuple(
         View(
             str(view["name"]),
-            take(f"mean_{at}", np.float32, widths.get(view["name"])),
+            take(f"means_{at}", np.float32, len(manifest["languages"]), widths.get(view["name"])),
             float(view["weight"]),
             take(f"probe_{at}", np.float32, None),
         )
@@ -117,7 +117,7 @@ def _rebuild(manifest: dict[str, Any], arrays: storage.Arrays) -> tuple[Sorter, 
     languages = tuple(lexicon(code).code for code in manifest["languages"])
     if not (count and views and languages):
         raise ValueError("it lacks groups, views or languages")
-    axes = take("axes", np.float32, sum(len(view.mean) for view in views), None)
+    axes = take("axes", np.float32, sum(view.means.shape[1] for view in views), None)
     owners, pins = (
         take("subgroup_owners", np.int64, None, within=range(count)),
         take("pinned_hashes", np.uint64, None),
