@@ -24,13 +24,13 @@ LEAVES = 400
 # lowers that bar for noisy collections, where little is explained at any k. docs/method.md has the study.
 _COST, _NOISE_ALLOWANCE = 0.22, 0.12
 # A further group explains 1/n of independent rows' variance by chance. Of averaged rows' it explains
-# more, in step with the links, within these bounds.
-_CHANCE_A_LINK, _CHANCE_BOUNDS = 0.75, (2, 3)
+# more: as many times that as a row has links, within these bounds.
+_CHANCE_BOUNDS = (2, 3)
 
 
 def link_count(documents: int) -> int:
     """Neighbours a document is linked with: few in a small collection, whose groups are small."""
-    return int(np.clip(round(documents**0.5 / 2), 1, 10))
+    return int(np.clip(round(documents**0.5 / 2.5), 1, 10))
 
 
 def round_count(documents: int) -> int:
@@ -91,6 +91,6 @@ def best_count(explained: Floats, documents: int, least: int, most: int) -> int:
     counts = np.arange(least, min(most, len(explained)) + 1)
     if not len(counts):
         return min(least, len(explained))
-    chance = np.clip(_CHANCE_A_LINK * link_count(documents), *_CHANCE_BOUNDS)
+    chance = np.clip(link_count(documents), *_CHANCE_BOUNDS)
     shares = np.maximum(explained[counts - 1] - chance * (counts - 1) / documents, 1e-9)
     return int(counts[np.argmax(shares + _NOISE_ALLOWANCE * np.log(shares) - _COST * np.log(counts))])
