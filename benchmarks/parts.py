@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from gemsift import LSI, Vectorizer
 
-# The last three took no part in tuning. TfidfVectorizer cannot split Chinese, so that set is left out.
+# The last two took no part in tuning. TfidfVectorizer cannot split Chinese, so that set is left out.
 SETS = (*ENGLISH, "gnad_de", "scifact", "cranfield", "med")
 
 

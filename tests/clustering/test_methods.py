@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.optimize import brentq
 from sklearn.metrics import adjusted_rand_score
 
 from gemsift.clustering import rule
 from gemsift.clustering.centroids import keep_groups
 from gemsift.clustering.groups import find_groups, jaccard_stability
-from gemsift.clustering.skeleton import build_skeleton
+from gemsift.clustering.skeleton import best_count, build_skeleton
 from gemsift.clustering.view_weights import weigh_views
 from gemsift.clustering.ward import ward
 from gemsift.compute.arrays import unit_rows
@@ -54,6 +55,16 @@ def test_the_number_of_planted_groups_is_found(sizes):
     partition = find_groups(features, None, 0)
     assert adjusted_rand_score(labels, partition.labels) > 0.99
     assert partition.stability.min() > 0.9
+
+
+@pytest.mark.parametrize(("lead", "expected"), [(0.01, 4), (0.05, 30)])
+def test_a_later_peak_must_lead_clearly(lead, expected):
+    def score(share, k):
+        return share + 0.12 * np.log(share) - 0.22 * np.log(k)
+
+    later = brentq(lambda share: score(share, 30) - score(0.4, 4) - lead, 0.4, 1)
+    explained = np.interp(np.arange(1, 101), [1, 4, 20, 30, 100], [0, 0.4, 0.5, later, later])
+    assert best_count(explained, 10**9, 2, 100) == expected
 
 
 def test_groups_cut_from_noise_are_not_stable():

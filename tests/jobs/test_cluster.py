@@ -222,6 +222,20 @@ def test_shuffled_words_are_said_to_have_no_firm_groups(documents):
     assert any("no firm groups" in note for note in result.notes)
 
 
+def test_a_second_language_is_grouped_by_subject_too(documents):
+    german = {
+        "Wetter": "Regen Sonne Wolke Sturm Schnee Nebel Hitze Frost Gewitter Wind Hagel Kälte",
+        "Musik": "Geige Klavier Konzert Sänger Oper Trommel Lied Chor Flöte Melodie Takt Bühne",
+    }
+    texts, subjects = documents(40)
+    others, more = documents(40, subjects=german)
+    result = gemsift.cluster(
+        texts + [text.replace("The", "Das ist der").replace(" and ", " und ") for text in others]
+    )
+    assert result.grouping.run.languages == ("English", "German")
+    assert adjusted_rand_score(subjects + more, result.labels) == 1
+
+
 def test_an_empty_text_column_beside_a_full_one(documents):
     texts, subjects = documents(10)
     result = gemsift.cluster({"extra": [None] * 40, "answer": texts}, text=["extra", "answer"])

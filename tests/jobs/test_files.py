@@ -117,11 +117,14 @@ def test_the_input_is_never_overwritten(example, folder):
     assert contents(folder) == before
 
 
-def test_results_inside_the_input_folder_are_not_input_next_time(documents, tmp_path):
+@pytest.mark.parametrize("place", ["out", "."])
+def test_results_inside_the_input_folder_are_not_input_next_time(documents, tmp_path, place):
     for row, text in enumerate(documents(3)[0]):
         (tmp_path / f"{row}.txt").write_text(text)
-    for output in tmp_path / "out", tmp_path / "out":
-        assert len(gemsift.cluster(tmp_path, output=output).labels) == 12
+    for _ in range(3):
+        assert len(gemsift.cluster(tmp_path, output=tmp_path / place).labels) == 12
+        for name in "guide.toml", "groups.json":
+            (tmp_path / place / name).write_text("edited")
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,8 @@ _COST, _NOISE_ALLOWANCE = 0.22, 0.12
 # A further group explains 1/n of independent rows' variance by chance. Of averaged rows' it explains
 # more: as many times that as a row has links, within these bounds.
 _CHANCE_BOUNDS = (2, 3)
+# On a flat curve, a far peak that leads by less than this is an accident, and the nearer one is taken.
+_TIE = 0.02
 
 
 def link_count(documents: int) -> int:
@@ -93,4 +95,7 @@ def best_count(explained: Floats, documents: int, least: int, most: int) -> int:
         return min(least, len(explained))
     chance = np.clip(link_count(documents), *_CHANCE_BOUNDS)
     shares = np.maximum(explained[counts - 1] - chance * (counts - 1) / documents, 1e-9)
-    return int(counts[np.argmax(shares + _NOISE_ALLOWANCE * np.log(shares) - _COST * np.log(counts))])
+    scores = shares + _NOISE_ALLOWANCE * np.log(shares) - _COST * np.log(counts)
+    highest = np.flatnonzero(scores >= scores.max() - _TIE).tolist()
+    # A peak is not passed by the next quarter again as many groups.
+    return next(int(counts[at]) for at in highest if scores[at : at + 2 + at // 4].argmax() == 0)

@@ -39,7 +39,7 @@ def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
 def save(
     folder: Path, grouping: Grouping, sorter: Sorter, codebook: Codebook, inputs: Sequence[Path]
 ) -> tuple[str, ...]:
-    """Write every file or none. Returns notes on what was done to spare the user's files."""
+    """Write the files. Returns notes on what was done to spare the user's files."""
     check_folder(folder, inputs)
     files = {
         REPORT_FILE: render_report(grouping).encode(),

@@ -12,6 +12,7 @@ import numpy as np
 from gemsift.compute.arrays import Ints
 from gemsift.compute.jit import kernel
 from gemsift.language.lexicons import UNDETERMINED, fold, language_codes, lexicon
+from gemsift.language.numbering import pick_lines
 from gemsift.language.tokens import Tokens
 
 # Function words are a third or more of prose. Below this share they are accidents ("com", "de").
@@ -19,7 +20,7 @@ _LEAST_SHARE = 0.12
 # A further language must lead the main one by two function words, in this share of the documents.
 _LEAD, _LEAST_DOCUMENTS = 2, 0.01
 # Function words are a language's commonest, so rarer words need not be looked up.
-_WORDS_READ = 1500
+_WORDS_READ = 1000
 # This many words settle the language of a document.
 _OPENING = 60
 # The language assumed for a script that several languages share, when no function word decides.
@@ -78,7 +79,7 @@ def _function_words(codes: tuple[str, ...]) -> dict[str, int]:
 
 def _look_up(tokens: Tokens, ids: Ints, codes: tuple[str, ...]) -> tuple[list[str], Ints, Ints]:
     """Those words folded, the ones that are function words, and for each of these a 1 for its languages."""
-    words = fold("\n".join(map(tokens.words.__getitem__, ids.tolist())), UNDETERMINED).split("\n")
+    words = fold(pick_lines(tokens.lines.encode(), ids).decode(), UNDETERMINED).split("\n")[:-1]
     masks = np.fromiter(map(_function_words(codes).get, words, repeat(0)), np.int64, len(ids))
     return words, ids[masks > 0], (masks[masks > 0, None] >> np.arange(len(codes)) & 1).astype(np.int8)
 
@@ -125,8 +126,11 @@ def _count_hits(ids: Ints, offsets: Ints, rows: Ints, bits: Ints, counts: Ints, 
                 word = bits[rows[ids[token]]]
                 for language in range(len(own)):
                     own[language] += word[language]
-        best, most, ties = 0, -1, 0
+        most, best, ties = own[0], 0, -1
         for language in range(len(own)):
-            ties = 0 if own[language] > most else ties + (own[language] == most)
-            best, most = (language, own[language]) if own[language] > most else (best, most)
+            most = max(most, own[language])
+        for language in range(len(own)):
+            ties += own[language] == most
+        while own[best] < most:
+            best += 1
         leaders[document, 0], leaders[document, 1], leaders[document, 2] = best, most, ties

@@ -3,8 +3,9 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
 
 from gemsift.errors import InputError
@@ -12,6 +13,7 @@ from gemsift.errors import InputError
 #: The code of text in a language that has no lists here: it is split and folded, and nothing more.
 UNDETERMINED = "und"
 _LISTS = files("gemsift.language") / "lists"
+_STRETCH = 400
 _PLAIN = (
     dict.fromkeys("’ʼ´`", "'")
     | dict.fromkeys("‐‑", "-")
@@ -96,11 +98,19 @@ def stop_words(language: str) -> frozenset[str]:
 def fold(lines: str, code: str) -> str:
     """Words, one a line, without differences of case, width, composition or invisible characters."""
     for odd, plain in _PLAIN.items():
-        lines = lines.replace(odd, plain)
-    if not unicodedata.is_normalized("NFKC", lines):
-        # Word by word, so that the many that are normal already pass a quick check.
-        lines = "\n".join(map(partial(unicodedata.normalize, "NFKC"), lines.split("\n")))
+        if odd in lines:
+            lines = lines.replace(odd, plain)
+    # Stretch by stretch, so that the many that are normal already pass a quick check.
+    lines = "".join([unicodedata.normalize("NFKC", stretch) for stretch in _stretches(lines)])
     return (lines.replace("I", "ı") if code == "tr" else lines).replace("İ", "i").casefold()
+
+
+def _stretches(lines: str) -> Iterator[str]:
+    start = 0
+    while start < len(lines):
+        end = lines.find("\n", start + _STRETCH) + 1 or len(lines)
+        yield lines[start:end]
+        start = end
 
 
 def strip_clitics(lines: str, language: Lexicon) -> str:

@@ -50,9 +50,13 @@ def rank_lines(lines: bytes) -> Numbering:
     order = _sorted_order(_eights(data, ">u8"), starts, ends)
     ranks = np.empty(len(order), np.int32)
     ranks[order] = np.arange(len(order))
-    return Numbering(
-        ranks.take(first.ids), number_spans(data, starts[order], ends[order]).lines, first.counts[order]
-    )
+    return Numbering(ranks.take(first.ids), pick_lines(first.lines, order), first.counts[order])
+
+
+def pick_lines(lines: bytes, chosen: Ints) -> bytes:
+    """The chosen ones among distinct lines, in the order given."""
+    data, starts, ends = _spans(lines)
+    return number_spans(data, starts[chosen], ends[chosen]).lines
 
 
 def _spans(lines: bytes) -> tuple[Bytes, Ints, Ints]:

@@ -95,9 +95,7 @@ def tokenize(texts: Sequence[str]) -> Tokens:
 
 def _scan(texts: Sequence[str]) -> tuple[Numbering, Bytes, Ints]:
     """A block is cleaned as one string, since a call for each short text would cost more than the scan."""
-    joined = "\0".join(texts)
-    if joined.count("\0") >= len(texts):
-        joined = "\0".join([text.replace("\0", " ") for text in texts])
+    joined = "\0".join([text.replace("\0", " ") if "\0" in text else text for text in texts])
     data = padded(segment(strip_markup(joined).encode(errors="replace")))
     starts, ends, gaps, offsets = split_words(data, len(texts))
     return number_spans(data, starts, ends), gaps, np.diff(offsets)

@@ -1,6 +1,7 @@
 """A folder holds one document a file, or the parts of a table."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +21,10 @@ _MEDIA_SUFFIXES = frozenset(
 _NEVER_TEXT = DOCUMENT_SUFFIXES | ARCHIVE_SUFFIXES | _MEDIA_SUFFIXES | TABLE_SUFFIXES
 # Hidden files, Office's lock files, and what Spark, macOS and Windows leave beside data.
 _HIDDEN_PREFIXES = (".", "~$", "_SUCCESS", "__MACOSX", "Thumbs.db", "desktop.ini")
-_OUTPUT_NAMES = frozenset({"report.html", "assignments.csv", "groups.json", "guide.toml", "model.gemsift"})
+# gemsift's results, with the copies that it makes to spare edited ones.
+_OUTPUT_NAME = re.compile(
+    r"(report|assignments|groups|guide|model)(\.(new|kept-\d+|[0-9a-f]{12}))*\.(html|csv|json|toml|gemsift)"
+)
 
 
 def list_files(folder: Path, skip: Path | None) -> dict[str, Path]:
@@ -47,7 +51,9 @@ def _walk(folder: Path, output: Path | None, seen: set[Path]) -> Iterator[Path]:
             if path.resolve() != output:
                 yield from _walk(path, output, seen)
         # Reading a pipe would hang, but a broken link is a document that the user should hear about.
-        elif (path.is_file() or not path.exists()) and not (here == output and path.name in _OUTPUT_NAMES):
+        elif (path.is_file() or not path.exists()) and not (
+            here == output and _OUTPUT_NAME.fullmatch(path.name)
+        ):
             yield path
 
 
