@@ -54,7 +54,7 @@ def cluster(
     ] = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Find and name the groups in some documents, and write a report.
+    """Find and name the groups in documents, and write a report.
 
     Example: gemsift cluster requests.csv -o out
     """

@@ -8,7 +8,9 @@ from gemsift.cli.terminal import reporting_errors
 
 
 def stop_words(language: Annotated[str, typer.Argument(metavar="CODE", help="Such as en or de.")]) -> None:
-    """Print the words that are dropped from a language, to edit and pass to cluster --stop-words.
+    """Print the words that are dropped from a language.
+
+    Edit them, and pass the file to cluster --stop-words.
 
     Example: gemsift stop-words en > words.txt
     """
