@@ -36,7 +36,7 @@ __all__ = [
     "stop_words",
 ]
 
-# Imported on first use: scikit-learn alone takes about as long to load as the main job takes to run.
+# Imported on first use: scikit-learn alone takes about a second to load.
 _HOMES = {
     "LSI": "features.lsi",
     "Vectorizer": "features.vectorizer",

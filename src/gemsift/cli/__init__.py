@@ -40,7 +40,7 @@ def _gemsift(
 
 
 def main() -> None:
-    # A run is short and makes few cycles, and the collector would spend a tenth of it scanning modules.
+    # A run is short and makes few cycles, so the collector would only rescan the imported modules.
     gc.disable()
     try:
         app(prog_name="gemsift")

@@ -24,8 +24,8 @@ from gemsift.features.space import Features
 
 # Each resample holds the share of distinct documents that a bootstrap draw would.
 _RESAMPLES, _RESAMPLE_SHARE = 8, 0.65
-#: The most groups that are found unasked.
-MOST_FOUND = 200
+# The most groups that are found unasked: half the leaves.
+_MOST_FOUND = LEAVES // 2
 _DOCUMENTS_A_GROUP = 3
 _POLISH_ROUNDS = 3
 
@@ -103,7 +103,7 @@ def _count(skeletons: list[Skeleton], documents: int) -> int:
         return 1
     shortest = min(len(skeleton.explained) for skeleton in skeletons)
     explained = np.mean([skeleton.explained[:shortest] for skeleton in skeletons], axis=0)
-    return best_count(explained, documents, 2, min(MOST_FOUND, documents // _DOCUMENTS_A_GROUP))
+    return best_count(explained, documents, 2, min(_MOST_FOUND, documents // _DOCUMENTS_A_GROUP))
 
 
 def jaccard_stability(labels: Ints, samples: list[Ints], repeats: list[Ints]) -> Floats:

@@ -11,7 +11,7 @@ from gemsift.compute.arrays import Floats, Ints, offsets_of
 from gemsift.features.weighting import document_frequencies, smoothed_idf, term_counts, tfidf
 from gemsift.language.terms import Terms
 
-# Bounds the model's size. Rarer terms are held by two or three of 20,000 long documents.
+# Bounds the model's size. The terms left out are the rarest.
 _MOST_TERMS = 30_000
 # Each Han character carries meaning, and ties together words that a dictionary keeps apart.
 _HAN = re.compile("[\u3400-\u9fff]")
