@@ -86,7 +86,8 @@ def _print_summary(result: "Result") -> None:
     from rich import box
     from rich.table import Column, Table
 
-    from gemsift.report.wording import counted, share, stability_figure, stability_word
+    from gemsift.reading.wording import counted
+    from gemsift.report.wording import share, stability_figure, stability_word
 
     run = result.grouping.run
     heading = f"{counted(run.grouped, 'document')} in {counted(len(result.groups), 'group')}"

@@ -49,7 +49,7 @@ def find_families(vectors: Floats, labels: Ints) -> Ints | None:
     if count <= MOST_AT_TOP:
         return None
     merges = ward(centres(vectors, labels, count), np.sqrt(np.bincount(labels)))
-    explained = np.cumsum([0, *merges.costs[::-1]]) / max(merges.costs.sum(), 1e-9)
+    explained = merges.explained(merges.costs.sum())
     # About four groups to a family.
     least, most = (min(size, MOST_AT_TOP) for size in (count // 4, 4 + count // 4))
     return merges.cut(best_count(explained, len(labels), least, most))

@@ -82,7 +82,7 @@ def build_skeleton(vectors: Floats, count: int = LEAVES) -> Skeleton:
     sizes = np.bincount(leaves)
     merges = ward(group_sums(vectors, leaves, len(sizes)) / sizes[:, None], sizes)
     total = np.square(vectors - vectors.mean(axis=0)).sum(dtype=np.float64)
-    return Skeleton(vectors, leaves, merges, np.cumsum([0, *merges.costs[::-1]]) / max(total, 1e-9))
+    return Skeleton(vectors, leaves, merges, merges.explained(float(total)))
 
 
 def best_count(explained: Floats, documents: int, least: int, most: int) -> int:

@@ -20,6 +20,10 @@ class Merges:
     pairs: Ints
     costs: Floats
 
+    def explained(self, total: float) -> Floats:
+        """(points,) the share of a `total` sum of squares that lies between 1, 2, ... clusters."""
+        return np.cumsum([0, *self.costs[::-1]]) / max(total, 1e-9)
+
     def cut(self, count: int) -> Ints:
         """Each point's cluster, from 0, when `count` clusters are left."""
         roots = np.arange(len(self.pairs) + 1)

@@ -31,6 +31,14 @@ def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths), offsets
 
 
+def places_in(known: Ints, values: Ints) -> Ints:
+    """Each value's place among the sorted `known`, or -1."""
+    if not len(known):
+        return np.full(len(values), -1)
+    places = np.searchsorted(known, values)
+    return np.where(known.take(places, mode="clip") == values, places, -1)
+
+
 def members_of(labels: Ints, count: int) -> list[Ints]:
     """For each label from 0 to count - 1, the rising positions that hold it."""
     order = np.argsort(labels, kind="stable")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Flags, Ints, ranges, unit_rows
+from gemsift.compute.arrays import Flags, Ints, places_in, ranges, unit_rows
 from gemsift.compute.hashing import scramble
 from gemsift.compute.sparse import sparse_product
 from gemsift.features.svd import truncated_svd
@@ -80,7 +80,7 @@ def remove_boilerplate(terms: Terms, boilerplate: Ints) -> Terms:
     if not len(boilerplate):
         return terms
     passages = _passages(terms)
-    covered = passages.take(_among(passages.hashes, boilerplate)).covered(len(terms.form_ids))
+    covered = passages.take(places_in(boilerplate, passages.hashes) >= 0).covered(len(terms.form_ids))
     others = ~covered & ((terms.form_terms >= 0) & ~terms.numbers)[terms.form_ids]
     says_more = np.bincount(terms.tokens.documents[others], minlength=len(terms.tokens)) > 0
     return terms.keep(~(covered & says_more[terms.tokens.documents]))
@@ -101,17 +101,13 @@ def _passages(terms: Terms) -> _Passages:
     return _Passages(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _among(hashes: Ints, known: Ints) -> Flags:
-    return np.append(known, np.uint64(0))[np.searchsorted(known, hashes)] == hashes
-
-
 def _repeated(terms: Terms) -> tuple[_Passages, Ints, csr_matrix]:
     """The uses of the passages that many documents hold, their sorted hashes, and the documents of each."""
     least = max(_LEAST_DOCUMENTS, _LEAST_SHARE * len(terms.tokens))
     passages = _passages(terms)
     values, repeats = np.unique(passages.hashes, return_counts=True)
     values = values[repeats >= least]
-    passages = passages.take(_among(passages.hashes, values))
+    passages = passages.take(places_in(values, passages.hashes) >= 0)
     cells = (np.searchsorted(values, passages.hashes), terms.tokens.documents[passages.starts])
     holders = csr_matrix((np.ones(len(passages.starts), bool), cells), (len(values), len(terms.tokens)))
     common = np.diff(holders.indptr) >= least

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Floats, Ints, ranges
+from gemsift.compute.arrays import Floats, Ints, places_in, ranges
 from gemsift.compute.hashing import scramble
 from gemsift.compute.sparse import count_matrix
 from gemsift.features.vocabulary import commonest_columns
@@ -27,9 +27,7 @@ class Pairs:
     def weights(self, terms: Terms) -> csr_matrix:
         """(documents, pairs) log tf-idf rows of unit length."""
         hashes, ids, offsets = _pairs(terms)
-        columns = np.where(
-            np.isin(hashes, self.hashes, assume_unique=True), np.searchsorted(self.hashes, hashes), -1
-        )
+        columns = places_in(self.hashes, hashes)
         return tfidf(count_matrix(ids, offsets, columns, len(self.hashes)), self.idf)
 
 

@@ -115,11 +115,9 @@ class Vectorizer(TransformerMixin, BaseEstimator):
     def transform(self, X: Iterable[str | None]) -> csr_matrix:
         """The (n_documents, n_features) weights. Unknown terms are left out."""
         check_is_fitted(self, "idf_")
-        columns = self._glossary.columns
         with threads(self.n_jobs):
             terms = self._glossary.analyzer.terms(tokenize(_as_texts(X)))
-            places = np.array([columns.get(stem, -1) for stem in terms.stems], np.int32)
-            return self._weigh(term_counts(terms, places, len(columns)))
+            return self._weigh(term_counts(terms, self._glossary.columns))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Each column's commonest word, in lower case."""

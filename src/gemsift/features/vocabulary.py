@@ -54,9 +54,7 @@ def commonest_columns(counts: csr_matrix, least: int) -> tuple[Ints, Floats]:
 
 def _counts(terms: Terms, columns: dict[str, int]) -> csr_matrix:
     if not _HAN.search("".join(terms.stems)):
-        return term_counts(
-            terms, np.array([columns.get(stem, -1) for stem in terms.stems], np.int32), len(columns)
-        )
+        return term_counts(terms, columns)
     parts = [
         [columns[part] for part in dict.fromkeys([stem, *_HAN.findall(stem)]) if part in columns]
         for stem in terms.stems

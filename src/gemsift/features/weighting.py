@@ -1,5 +1,7 @@
 """Term weights: (1 + ln count) × smoothed idf, in rows of unit length."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from scipy.sparse import csr_matrix
 
@@ -9,10 +11,12 @@ from gemsift.compute.sparse import count_matrix
 from gemsift.language.terms import Terms
 
 
-def term_counts(terms: Terms, columns: Ints | None = None, width: int = 0) -> csr_matrix:
-    """(documents, stems) counts; or (documents, width), given each stem's column or -1."""
-    places = terms.form_terms if columns is None else np.append(columns, -1)[terms.form_terms]
-    width = terms.stem_count if columns is None else width
+def term_counts(terms: Terms, columns: Mapping[str, int] | None = None) -> csr_matrix:
+    """(documents, stems) counts; or (documents, columns), given the column of each stem that is known."""
+    places, width = terms.form_terms, terms.stem_count
+    if columns is not None:
+        # The last entry is what a dropped word's -1 finds.
+        places, width = np.array([*(columns.get(stem, -1) for stem in terms.stems), -1])[places], len(columns)
     return count_matrix(terms.tokens.ids, terms.tokens.offsets, places[terms.word_forms], width)
 
 

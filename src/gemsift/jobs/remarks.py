@@ -12,7 +12,8 @@ from gemsift.features.space import GIVEN, LSI
 from gemsift.jobs.fitting import Fit, Settings
 from gemsift.language.lexicons import lexicon
 from gemsift.reading import Records
-from gemsift.report.wording import FAIR_FROM, counted, share
+from gemsift.reading.wording import counted
+from gemsift.report.wording import FAIR_FROM, share
 from gemsift.results.grouping import Group, Run
 from gemsift.results.model import BLOCK_DOCUMENTS
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 _EXCERPT_CHARS = 60  # Enough to recognise a line, and it fits a terminal row.
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def counted(value: int, singular: str, plural: str | None = None) -> str:
+    """A number and its noun: "1 group", "1,200 rows"."""
+    return f"{value:,} {singular if value == 1 else plural or singular + 's'}"
 
 
 def excerpt(text: str) -> str:

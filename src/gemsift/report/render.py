@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from gemsift.reading.wording import counted
 from gemsift.report import wording
 from gemsift.report.colors import group_colors
 from gemsift.report.payload import build_payload
@@ -79,7 +80,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         clip=wording.clip,
-        counted=wording.counted,
+        counted=counted,
         number=wording.number,
         share=wording.share,
         stability_figure=wording.stability_figure,

@@ -27,11 +27,6 @@ def number(value: int) -> str:
     return f"{value:,}"
 
 
-def counted(value: int, singular: str, plural: str | None = None) -> str:
-    """A number and its noun: "1 group", "1,200 rows"."""
-    return f"{value:,} {singular if value == 1 else plural or singular + 's'}"
-
-
 def share(part: int, whole: int) -> str:
     """A percentage that never rounds some to none, or most to all."""
     if part == whole:

@@ -7,7 +7,7 @@ import numpy as np
 
 from gemsift.clustering.levels import Subgroups
 from gemsift.clustering.rule import Rule
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, places_in
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Preparation
 from gemsift.features.space import Features, Space
@@ -61,8 +61,8 @@ class Sorter:
 
     def judge(self, features: Features, reasons: Ints, hashes: Ints) -> Verdicts:
         labels, probabilities = self.rule.judge(features)
-        pinned = np.isin(hashes, self.pinned_hashes)
-        labels[pinned] = self.pinned_labels[np.searchsorted(self.pinned_hashes, hashes[pinned])]
+        pins = places_in(self.pinned_hashes, hashes)
+        labels[pins >= 0] = self.pinned_labels[pins[pins >= 0]]
         confidences = probabilities[np.arange(len(labels)), labels]
         labels[reasons > 0] = -1
         return Verdicts(labels, self.subgroups.assign(features.vectors, labels), confidences, reasons)

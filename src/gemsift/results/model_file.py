@@ -17,6 +17,7 @@ from gemsift.features.space import LSI, STATIC, Space, View
 from gemsift.features.static import DIMENSIONS
 from gemsift.features.vocabulary import Vocabulary
 from gemsift.language.lexicons import lexicon
+from gemsift.language.numbering import split_lines
 from gemsift.language.terms import Analyzer
 from gemsift.results.model import Codebook, Sorter
 
@@ -101,7 +102,7 @@ def _rebuild(manifest: dict[str, Any], arrays: storage.Arrays) -> tuple[Sorter, 
             raise ValueError(f"its array {name} does not fit the rest")
         return array
 
-    stems = take("stems", np.uint8, None).tobytes().decode().split("\n")[:-1]
+    stems = split_lines(take("stems", np.uint8, None).tobytes())
     groups, count = manifest["groups"], len(manifest["groups"])
     term_axes = take("term_axes", np.float32, len(stems), None)
     widths = {LSI: term_axes.shape[1], STATIC: DIMENSIONS}
