@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from gemsift.reading.missing import MISSING
 from gemsift.reading.names import is_common_header, unique_names
 from gemsift.reading.wording import counted, excerpt
 
@@ -16,7 +17,6 @@ _MAX_PREAMBLE_ROWS = 20  # Export details seldom run past a dozen lines.
 _LABEL_WORDS, _LABEL_BYTES = 3, 30  # Past these a cell reads as a phrase. Bytes are fair to Chinese.
 _MOST = 0.8  # The share of cells that makes a column "numbers", leaving room for a few "n/a".
 _VALUE = re.compile(r"[^\w\s]{0,2}\d[\d\s.,:/+%TZeE-]*|\d{1,2}[ -]\w{3,9}[ -]\d{2,4}")
-_MISSING = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "?"})
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _judge(rows: Sequence[Row], index: int) -> Header:
         body = [row for row in body if row != rows[index]]  # Files joined end to end repeat their header.
     for at, raw in enumerate(rows[index]):
         cell = (raw or "").strip()
-        if not cell or cell.casefold() in _MISSING:
+        if not cell or cell.casefold() in MISSING:
             continue
         below = filled([row[at] for row in body if at < len(row)])
         if below and sum(map(is_value, below)) >= _MOST * len(below):

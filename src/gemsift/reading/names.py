@@ -5,28 +5,28 @@ import unicodedata
 from collections.abc import Iterable
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.casefold().split())
 
 
-TEXT_WORDS = _words(
+TEXT_WORDS = word_set(
     "text texts body content comment comments review reviews feedback message messages description "
     "abstract answer response request complaint question sentence document tweet post verbatim note notes "
     "texte commentaire avis kommentar inhalt nachricht beschreibung texto comentario comentário mensaje "
     "testo commento tekst текст отзыв комментарий 文本 内容 正文 评论 本文 テキスト コメント 내용 نص ข้อความ"
 )
-TITLE_WORDS = _words(
+TITLE_WORDS = word_set(
     "title subject headline heading titel betreff überschrift titre objet sujet título titulo asunto assunto "
     "titolo oggetto onderwerp tytuł temat rubrik başlık konu judul заголовок тема название "
     "标题 標題 主题 题目 タイトル 件名 題名 제목 عنوان शीर्षक หัวข้อ"
 )
 # Columns that can hold several words a cell and yet are never prose.
-LABEL_WORDS = _words(
+LABEL_WORDS = word_set(
     "id name author address street city country company email url link path file filename date time "
     "nom adresse anschrift datum nombre dirección fecha nome endereço indirizzo имя адрес дата "
     "姓名 名称 地址 日期 氏名 名前 住所 이름 주소"
 )
-_COMMON_HEADERS = TEXT_WORDS | TITLE_WORDS | LABEL_WORDS | _words("label category rating score")
+_COMMON_HEADERS = TEXT_WORDS | TITLE_WORDS | LABEL_WORDS | word_set("label category rating score")
 
 
 def name_key(name: str) -> str:

@@ -1,0 +1,54 @@
+"""Tell a count, an amount and a plain number apart by the shape of their values."""
+
+import numpy as np
+
+from gemsift.compute.arrays import Floats
+from gemsift.reading.fields import AMOUNT, COUNT, NUMBER
+
+_SMALL = 20  # Whole numbers up to here are tallies or ratings, whatever their shape.
+_NEAR_ZERO, _MODEST = 3, 100  # Up to a hundred, they are counts if they start near 0, as ages do not.
+_TAIL = 0.05  # This share at each end is set aside, so that a few absurd values decide nothing.
+_SKEWED = 2.2  # Upper over lower half-range: 1 when symmetric, 2.3 for a log-normal of sigma 0.5.
+_SKEW_NOISE = 20  # Over the number of rows, this is added to it: small samples are lopsided by chance.
+_BINS = 8  # Few enough to be well filled, and enough to show a valley between two modes.
+_RISE, _RISE_ERRORS = 2.0, 2.5  # A second mode has twice the valley's rows, by more than chance allows.
+
+
+def is_whole(values: Floats) -> bool:
+    return bool((values == np.floor(values)).all())
+
+
+def quantity_kind(ordered: Floats, *, has_unit: bool) -> str:
+    """The kind of a column from its sorted values, of which there are at least two and none missing."""
+    if ordered[0] < 0:
+        return NUMBER
+    tail = min(max(round(_TAIL * len(ordered)), 1), (len(ordered) - 2) // 2)
+    body = ordered[tail : len(ordered) - tail]
+    countable = not has_unit and is_whole(ordered)
+    if countable and body[-1] <= _SMALL and (body[-1] > 0 or np.median(ordered[ordered > 0]) <= _SMALL):
+        return COUNT
+    if ordered[len(ordered) // 2] == 0 or _is_skewed(body):
+        return AMOUNT
+    return COUNT if countable and ordered[0] <= _NEAR_ZERO and body[-1] <= _MODEST else NUMBER
+
+
+def _is_skewed(body: Floats) -> bool:
+    """Whether the values reach much further up than down, thinning out as they go."""
+    if body[-1] == body[0]:
+        return False
+    # Rounded, so that a change of unit cannot move a value across the edge of a bin.
+    shape = np.round((body - body[0]) / (body[-1] - body[0]), 5)
+    middle = shape[len(shape) // 2]
+    return bool(1 - middle > (_SKEWED + _SKEW_NOISE / len(body)) * middle) and not _rises_again(shape)
+
+
+def _rises_again(shape: Floats) -> bool:
+    """Whether there is a second mode above the first."""
+    steps = np.diff(shape)
+    # A bin narrower than the steps between a few distinct values would be a false valley.
+    bins = min(_BINS, np.count_nonzero(steps) + 1)
+    counts = np.bincount(np.minimum((shape * bins).astype(int), bins - 1))
+    counts = counts[counts.argmax() :]
+    valleys = np.minimum.accumulate(counts)
+    beyond_chance = counts - valleys > _RISE_ERRORS * np.sqrt(counts + valleys)
+    return bool((beyond_chance & (counts > _RISE * valleys)).any())

@@ -1,0 +1,101 @@
+"""A column's distinct cells, so that each is parsed once, and what a parser makes of them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from gemsift.compute.arrays import Flags, Floats
+from gemsift.errors import InputError
+from gemsift.reading.fields import Column, Field
+from gemsift.reading.missing import is_missing
+from gemsift.reading.wording import excerpt
+
+_CLEAR_MAJORITY = 4  # Outnumbered by this much, cells in the other convention are slips.
+# Spaces, invisible marks, and the apostrophe that keeps a spreadsheet from converting a cell.
+_PADDING = r"^[\s\u200b\u200e\u200f\ufeff]+|[\s\u200b\u200e\u200f\ufeff]+$"
+_APOSTROPHE = r"^'([^']*(?:'[0-9]{3}[^']*)*)$"
+
+
+class AmbiguousColumn(InputError):
+    """A column that can be read in two ways, which could give different groups."""
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """A column as one parser reads it.
+
+    Attributes:
+        notes: Assumptions to tell the user of, if this reading is the one kept.
+        doubt: Why the values cannot be trusted, when the cells fit two conventions.
+    """
+
+    column: Column
+    notes: tuple[str, ...] = ()
+    doubt: str = ""
+
+    def settled(self) -> Column:
+        if self.doubt:
+            raise AmbiguousColumn(self.doubt)
+        return self.column
+
+
+class Tally:
+    """A column, and its distinct cells as trimmed text. Nothing is counted until it is asked for."""
+
+    def __init__(self, cells: pl.Series) -> None:
+        self.cells, self.name = cells, cells.name
+
+    @cached_property
+    def _distinct(self) -> tuple[pl.Series, np.ndarray]:
+        text = self.cells.cast(pl.String).fill_null("")
+        distinct = text.unique()
+        places = text.replace_strict(distinct, pl.Series(np.arange(len(distinct))), return_dtype=pl.Int64)
+        return distinct, places.to_numpy()
+
+    @property
+    def places(self) -> np.ndarray:
+        """(records,) each record's place in `texts`."""
+        return self._distinct[1]
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        trimmed = pl.col("text").str.replace_all(_PADDING, "").str.replace(_APOSTROPHE, "$1")
+        return self._distinct[0].to_frame("text").select(trimmed).to_series()
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.places, minlength=len(self.texts))
+
+    @cached_property
+    def missing(self) -> Flags:
+        return is_missing(self.texts).to_numpy()
+
+    def share(self, pattern: str) -> float:
+        """The share of the filled cells that match a regular expression."""
+        matches = self.texts.str.contains(pattern).to_numpy() & ~self.missing
+        return self.total(matches) / max(self.total(~self.missing), 1)
+
+    def total(self, chosen: Flags) -> int:
+        """How many records hold one of the chosen texts."""
+        return int(self.counts[chosen].sum())
+
+    def first(self, chosen: Flags) -> str:
+        """The first record that holds one of the chosen texts, for a message."""
+        return first_cell(self.cells, chosen[self.places])
+
+    def column(self, field: Field, values: Floats) -> Column:
+        """Spread one value for each text over the records."""
+        return Column(field, values[self.places], (np.isnan(values) & ~self.missing)[self.places])
+
+
+def first_cell(cells: pl.Series, chosen: Flags) -> str:
+    """The first chosen cell and its place: `"ten" in row 3`."""
+    row = int(chosen.argmax())
+    return f"{excerpt(str(cells[row]))} in row {row + 1:,}"
+
+
+def clear_winner(first: int, second: int) -> bool | None:
+    """Whether the first of two conventions has the votes; None when neither clearly does."""
+    return first > second if max(first, second) > _CLEAR_MAJORITY * min(first, second) else None
