@@ -14,6 +14,7 @@ from gemsift.report import wording
 from gemsift.report.colors import group_colors
 from gemsift.report.payload import build_payload
 from gemsift.results.grouping import Grouping
+from gemsift.results.values import clip
 
 # The cards and the data share this. What is left of 10 MB, a common limit for attachments,
 # holds the styles, the scripts and the top of the page.
@@ -79,7 +80,7 @@ def _environment() -> Environment:
         optimized=False,
     )
     environment.filters.update(
-        clip=wording.clip,
+        clip=clip,
         counted=counted,
         number=wording.number,
         share=wording.share,

@@ -35,8 +35,3 @@ def share(part: int, whole: int) -> str:
     if 0 < percent < 0.1:
         return "<0.1%"
     return ">99.9%" if percent > 99.9 else f"{percent:.1f}%"
-
-
-def clip(text: str, length: int) -> str:
-    """The text, cut to a length in characters and marked if it was cut."""
-    return text if len(text) <= length else text[:length].rstrip() + "…"

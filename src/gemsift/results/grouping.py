@@ -7,6 +7,45 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+#: A number, or as text a date in ISO form or a level.
+Value = float | str
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A share from 0 to 1 or a mean, with its 95% interval. What too few rows cannot give is None.
+
+    Attributes:
+        level: The level whose share this is, and `count` the rows that have it. None for a mean.
+        overall: The same figure over all grouped rows.
+    """
+
+    level: str | None
+    count: int | None
+    value: Value | None
+    low: Value | None
+    high: Value | None
+    overall: Value | None
+
+
+@dataclass(frozen=True)
+class Outcome(Estimate):
+    """A group's outcome: the rate of a yes, the mean of a quantity, or the share of its commonest level.
+
+    Attributes:
+        measure: "rate", "mean" or "shares".
+        rows: The group's rows that have an outcome.
+        levels: For "shares", every level's.
+        prefix: With `suffix`, the unit of a mean.
+    """
+
+    column: str
+    measure: str
+    rows: int
+    levels: tuple[Estimate, ...] = ()
+    prefix: str = ""
+    suffix: str = ""
+
 
 @dataclass(frozen=True)
 class Subgroup:
@@ -29,6 +68,7 @@ class Group:
         examples: Row numbers of distinct typical documents, the medoid first.
         stability: Mean Jaccard overlap with the closest group found on resampled documents.
         family: Its family's number, or None when there are too few groups to need families.
+        outcome: None unless an outcome column was named.
     """
 
     group: int
@@ -40,6 +80,7 @@ class Group:
     stability: float
     family: int | None
     subgroups: tuple[Subgroup, ...]
+    outcome: Outcome | None = None
 
 
 @dataclass(frozen=True)
@@ -83,11 +124,12 @@ class Run:
         source: The input, for display, with no folders: "requests.csv", "3 files".
         rows: Records read.
         grouped: Records that have a group.
-        distinct: Distinct texts among those.
-        fitted: Distinct texts that the groups were learned from.
+        distinct: Distinct texts, or a table's distinct rows, among those.
+        fitted: Distinct texts, or a table's rows, that the groups were learned from.
         set_aside: Each reason for leaving a record without a group, and its count.
         languages: Names of the languages found, commonest first.
         k: The number of groups asked for, or None if it was found from the data.
+        method: "graph" or "gem".
     """
 
     source: str
@@ -101,6 +143,7 @@ class Run:
     k: int | None
     seed: int
     version: str
+    method: str = "graph"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,0 +1,51 @@
+"""Whom to interview from each segment: its most central members, and one on its border."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gemsift.compute.arrays import Floats, Ints, members_of
+from gemsift.results.findings import Findings
+
+_CENTRAL = 3
+# A row's missing cells count against it only beyond what this share of its segment has, since in
+# some segments nearly every row lacks something.
+_USUAL_GAPS = 0.25
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Row numbers, and the group that the borderline member nearly belongs to, all from 1."""
+
+    central: tuple[int, ...]
+    borderline: int | None = None
+    rival: int | None = None
+    rival_membership: float | None = None
+
+
+def choose_panels(findings: Findings) -> list[Panel]:
+    """Central members are those nearest the centre: the highest memberships belong to extreme ones."""
+    sample, count = findings.sample, len(findings.stability)
+    gaps = np.zeros(len(sample), np.int64)
+    for column in findings.used:
+        gaps += np.isnan(column.values[sample])
+    return [
+        _panel(group, sample[own] + 1, gaps[own], findings.distances[own], findings.log_memberships[own])
+        for group, own in enumerate(members_of(findings.labels[sample], count))
+    ]
+
+
+def _panel(group: int, rows: Ints, gaps: Ints, distances: Floats, logs: Floats) -> Panel:
+    gaps = np.maximum(gaps, np.sort(gaps)[int(_USUAL_GAPS * (len(gaps) - 1))])
+    central = np.lexsort((distances, gaps))[:_CENTRAL]
+    rivals = np.where(np.arange(logs.shape[1]) == group, -np.inf, logs)
+    with np.errstate(invalid="ignore"):
+        margins = np.abs(logs[:, group] - rivals.max(axis=1))
+    margins[central] = np.inf
+    # A row with gaps is in doubt for want of evidence, which is not the same as lying on a border.
+    edge = np.lexsort((margins, gaps, ~np.isfinite(margins)))[0]
+    chosen = tuple(rows[central].tolist())
+    if not np.isfinite(margins[edge]):
+        return Panel(chosen)
+    rival = int(rivals[edge].argmax())
+    return Panel(chosen, int(rows[edge]), rival + 1, round(float(np.exp(logs[edge, rival])), 3))
