@@ -13,7 +13,8 @@ from gemsift.reading.tallies import Tally
 
 # As `level_keys` spells them.
 _YES = word_set(
-    "1 yes y true t on x ✓ ✔ ☑ ✅ checked ja j wahr oui vrai si sí sì sim verdadero vero tak evet да 是 はい 예"
+    "1 yes y true t on x ✓ ✔ ☑ ✅ checked ja j wahr oui vrai si sí sì sim verdadero vero tak evet "
+    "да 是 はい 예"
 )
 _NO = word_set(
     "0 no n false f off ✗ ✘ ☐ ❌ unchecked nein falsch non faux não nao falso nee nej nei nie hayır нет 否 "
@@ -25,10 +26,10 @@ _REGIONS = word_set("emea apac latam")
 
 
 def level_keys(texts: pl.Series) -> pl.Series:
-    """Equal for texts that differ only in case, spacing or Unicode form, and for 3, 03, 3.0 and 3,0."""
+    """Equal for texts that differ only in case, spacing, Unicode form or a full stop, and for 03 and 3.0."""
     key = pl.first().str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
     key = key.str.replace_many(["ß", "ς", "i\u0307", "’", "−", "\ufe0f"], ["ss", "σ", "i", "'", "-", ""])
-    key = key.str.replace(r"^(-?[0-9]+),([0-9]{1,2})$", "$1.$2")
+    key = key.str.replace(r"^([^.]+)\.$", "$1").str.replace(r"^(-?[0-9]+),([0-9]{1,2})$", "$1.$2")
     key = key.str.replace(r"^(-?)0*([0-9]+)(?:\.0*|(\.[0-9]*[1-9])0*)?$", "$1$2$3")
     return texts.to_frame().select(key).to_series()
 

@@ -7,10 +7,14 @@ import polars as pl
 
 from gemsift.compute.arrays import Floats
 from gemsift.reading.fields import Column, Field
+from gemsift.reading.names import name_words, word_set
 from gemsift.reading.tallies import Parsed, Tally, clear_winner
 
 _DAY = 86_400_000_000  # In microseconds.
 _PIVOT = 40  # Two-digit years from here on are more often births than plans.
+_SERIALS, _SERIAL_1970 = (10_000, 60_000), 25_569  # 1927 to 2064; smaller numbers may be years.
+_COMPACT = 19000101, 20991231
+_DATE_WORDS = word_set("date dt dob birthdate birthday datum fecha")
 _MONTH_NAMES = (
     "january januar jänner janvier janv enero ene gennaio gen janeiro januari",
     "february februar février févr fév febrero febbraio fevereiro fev februari",
@@ -38,7 +42,7 @@ _CALENDAR = rf"^(?P<a>{_PART})(?P<gap>{_GAP})(?P<b>{_PART})(?:{_GAP}(?P<c>{_PART
 _TIDYING = (
     (r"\s+(?:(?:de|of) )?", " "),
     (_WEEKDAY, ""),
-    (r"([0-9])(?:st|nd|rd|th|er) ", "$1 "),
+    (r"([0-9])(?:st|nd|rd|th|er)([ ,])", "$1$2"),
     (r"^([0-9]{4})[年년] ?([0-9]{1,2})[月월] ?([0-9]{1,2})[日일]", "$1-$2-$3"),
     (r"^((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})(?:\.0)?$", "$1-$2-$3"),
     (r"^([0-9]{1,2})([a-z]{3})([0-9]{4})", "$1 $2 $3"),
@@ -78,7 +82,8 @@ def _parse_written(tally: Tally, field: Field) -> Parsed:
         else:
             doubt = (
                 f'In "{tally.name}", {tally.first(unsure)} could have the day or the month first, and the '
-                f'other cells do not settle it. Save the dates as 2024-12-31, or pass --ignore "{tally.name}".'
+                "other cells do not settle it. "
+                f'Save the dates as 2024-12-31, or pass --ignore "{tally.name}".'
             )
     if (short := parts["short"].to_numpy() & (as_dmy | as_mdy)).any():
         notes.append(
@@ -98,21 +103,35 @@ def _split(texts: pl.Series) -> pl.DataFrame:
     parts = tidy.select(
         day=pl.col("text").str.replace(_CLOCK, "").str.extract_groups(_CALENDAR),
         time=pl.col("text").str.extract_groups(_CLOCK),
+        serial=_serial(pl.col("text")),
     ).unnest("day", "time")
     a, b, c = pl.col("a"), pl.col("b"), pl.col("c")
     year_first = a.str.contains("^[0-9]{4}$")
     named = a.is_in(list(_MONTHS)), b.is_in(list(_MONTHS))
     # A year and a month alone stand for the month's first day.
-    month_only = pl.when(year_first).then(_midnight(a, b, pl.lit("1")))
-    month_only = month_only.when(b.str.len_chars() == 4).then(_midnight(b, a, pl.lit("1")))
+    first = pl.lit("1")
+    by_month = pl.when(year_first).then(_midnight(a, b, first))
+    month_only = by_month.when(b.str.len_chars() == 4).then(_midnight(b, a, first))
     clear = pl.when(c.is_null()).then(month_only).when(year_first).then(_midnight(a, b, c))
     dmy, mdy = _midnight(c, b, a), _midnight(c, a, b)
     return parts.select(
-        dmy=clear.when(named[0]).then(mdy).otherwise(dmy) + _clock(),
-        mdy=clear.when(named[1]).then(dmy).otherwise(mdy) + _clock(),
+        dmy=pl.coalesce(clear.when(named[0]).then(mdy).otherwise(dmy) + _clock(), "serial"),
+        mdy=pl.coalesce(clear.when(named[1]).then(dmy).otherwise(mdy) + _clock(), "serial"),
         dotted=pl.col("gap").str.starts_with("."),
         short=(~year_first & (c.str.len_chars() == 2)).fill_null(False),
     )
+
+
+def _serial(text: pl.Expr) -> pl.Expr:
+    """A spreadsheet's day number, which is what a date becomes when its cell loses its format."""
+    days = text.str.replace(",", ".").cast(pl.Float64, strict=False)
+    return pl.when(days.is_between(*_SERIALS)).then((days - _SERIAL_1970) * _DAY).round().cast(pl.Int64)
+
+
+def may_be_dates(name: str, ordered: Floats) -> bool:
+    """Whether sorted numbers could be dates: 20240131, or day numbers under a header that says "date"."""
+    spans = [_COMPACT, _SERIALS] if _DATE_WORDS.intersection(name_words(name)) else [_COMPACT]
+    return any(low <= ordered[0] and ordered[-1] <= high for low, high in spans)
 
 
 def _midnight(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:

@@ -17,6 +17,7 @@ _MAX_PREAMBLE_ROWS = 20  # Export details seldom run past a dozen lines.
 _LABEL_WORDS, _LABEL_BYTES = 3, 30  # Past these a cell reads as a phrase. Bytes are fair to Chinese.
 _MOST = 0.8  # The share of cells that makes a column "numbers", leaving room for a few "n/a".
 _VALUE = re.compile(r"[^\w\s]{0,2}\d[\d\s.,:/+%TZeE-]*|\d{1,2}[ -]\w{3,9}[ -]\d{2,4}")
+_RUN_START = re.compile(r"0|(?:19|20)\d\d")
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def _judge(rows: Sequence[Row], index: int) -> Header:
     body = rows[index + 1 :]
     if any(map(is_common_header, filled(rows[index]))):
         body = [row for row in body if row != rows[index]]  # Files joined end to end repeat their header.
+    if _is_numbering(rows[index], body):
+        return Header(index, certain=True, hints=0, doubts=0)
     for at, raw in enumerate(rows[index]):
         cell = (raw or "").strip()
         if not cell or cell.casefold() in MISSING:
@@ -99,6 +102,19 @@ def _judge(rows: Sequence[Row], index: int) -> Header:
         else:
             doubts += 1
     return Header(index, certain, hints + (questions if questions > doubts else 0), doubts)
+
+
+def _is_numbering(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a row numbers its columns, as 0, 1, 2 or by years, above values that are unlike that."""
+    run = {at: cell.strip() for at, cell in enumerate(row) if cell and is_value(cell)}
+    if len(run) < 2 or not _RUN_START.fullmatch(first := run[min(run)]):
+        return False
+    if list(run.values()) != [str(int(first) + step) for step in range(len(run))]:
+        return False
+    below = filled([cells[at] for cells in body for at in run if at < len(cells)])
+    # Whole numbers may well start at 0, 1, 2; years are told from other whole numbers by their look.
+    alike = sum(cell.isdigit() if first == "0" else bool(_RUN_START.fullmatch(cell)) for cell in below)
+    return 2 * alike < len(below)
 
 
 def _is_label(cell: str) -> bool:

@@ -31,12 +31,13 @@ _RECORDS = word_set(
     "employee student visitor contact lead record row order invoice transaction session ticket case serial "
     "kunde kunden cliente"
 )
-_GROUPS = word_set("type label class category segment cluster group status region store branch")
-_PERSONAL = word_set("zip zipcode postcode postalcode plz ssn iban email surname username rowid rownames")
+_GROUPS = word_set("type label class category segment cluster group status region")
+_PLACES = word_set("store shop branch")  # Alone these are labels, but "visits store" is a count.
+_PERSONAL = word_set("zip zipcode postcode postalcode plz ssn iban surname username rowid rownames")
 _PHONES = word_set("phone telephone tel mobile fax telefon téléphone teléfono msisdn")
 _NAME_PARTS = word_set("first last full given family middle sur user") | _RECORDS
 _EMAIL = r"^[^@ ]+@[^@ ]+\.[^@ ]+$"
-_ADDRESS = r"^(?:https?://|www\.)[^ ]+$|^\{?[0-9a-fA-F]{8}(?:-?[0-9a-fA-F]{4}){4}[0-9a-fA-F]{8}\}?$"
+_CODED = r"^(?:https?://|www\.)|[0-9]{3}|[0-9a-fA-F]{8}"  # Links, serial numbers and UUIDs.
 _PADDED = r"^[ ']*(?:0[0-9]+|\+[0-9 ]{9,}) *$"
 
 
@@ -74,7 +75,7 @@ def whole_number_kind(cells: pl.Series, ordered: Floats, distinct: int) -> str |
         return IDENTIFIER
     if _names_codes(words) or _is_padded(cells):
         return CATEGORY if few else IDENTIFIER
-    if words[-1] in _GROUPS and few:
+    if few and (words[-1] in _GROUPS or _PLACES.issuperset(words)):
         return CATEGORY
     if ordered[0] < 0:
         return None
@@ -90,7 +91,7 @@ def _is_index(words: list[str], ordered: Floats, distinct: int) -> bool:
     """A table without a header has a "column_1" too, so that name counts only over a dense run from 0."""
     if words == ["column", "1"]:
         return distinct >= _DENSE * ordered[-1] and ordered[0] <= _END_SLACK
-    return len(words) == 1 and words[0] in _RECORDS | {"index", "idx", ""}
+    return len(words) == 1 and words[0] in _RECORDS | {"index", "idx"}
 
 
 def _numbers_rows(ordered: Floats, distinct: int) -> bool:
@@ -121,15 +122,16 @@ def word_kind(tally: Tally, distinct: int) -> str:
         return IDENTIFIER
     if few and not is_named_text(tally.name):
         return CATEGORY
-    if not few and (_names_codes(words) or words[-1] in _RECORDS or tally.share(_ADDRESS) > 0.5):
-        return IDENTIFIER
     repeated = rows >= _WELL_REPEATED * distinct
     length = np.average(tally.texts.str.len_chars().to_numpy(), weights=~tally.missing)
     if not repeated or length > _LONG_LABEL or is_named_text(tally.name):
         filled = tally.cells.cast(pl.String).filter(~tally.missing[tally.places])
         if prose_score(filled) > 0:
             return TEXT
-    return CATEGORY if few or (repeated and tally.share("[0-9]{3}") < 0.5) else IDENTIFIER
+    if few:
+        return CATEGORY
+    named = _names_codes(words) or words[-1] in _RECORDS
+    return CATEGORY if repeated and not named and tally.share(_CODED) < 0.5 else IDENTIFIER
 
 
 def _is_personal(tally: Tally, words: list[str], distinct: int) -> bool:
@@ -137,10 +139,5 @@ def _is_personal(tally: Tally, words: list[str], distinct: int) -> bool:
     if _PHONES.intersection(words[-2:]) and tally.share(f"(?:[0-9][^0-9]*){{{_PHONE_DIGITS}}}") > 0.5:
         return True
     is_name = words[-1] == "name" and (len(words) == 1 or words[-2] in _NAME_PARTS)
-    if is_name or words[-1] == "email":
-        # A handful of names are those of products or species, and "email" may hold a preference.
-        if distinct > _HANDFUL:
-            return True
-    elif _names_records(words):
-        return True
-    return tally.share(_EMAIL) > 0.5
+    # A handful of names are those of products or species.
+    return (is_name and distinct > _HANDFUL) or _names_records(words) or tally.share(_EMAIL) > 0.5

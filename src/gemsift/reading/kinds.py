@@ -9,7 +9,7 @@ import polars as pl
 from gemsift.compute.arrays import Flags, Floats
 from gemsift.errors import InputError
 from gemsift.reading.choices import Choices
-from gemsift.reading.dates import parse_dates
+from gemsift.reading.dates import may_be_dates, parse_dates
 from gemsift.reading.fields import (
     AMOUNT,
     CATEGORY,
@@ -39,7 +39,6 @@ __all__ = ["AmbiguousColumn", "checked_kind", "detect_column", "field_from_json"
 _STRAYS = 0.2  # Up to this share of unreadable cells are slips; more make a column of another kind.
 _STAND_INS, _MANY_VALUES = 3, 20  # A few words such as "unknown" may fill any share of a varied column.
 _TWO_VALUED_ROWS = 10  # In fewer rows, a measurement may take only two values by chance.
-_COMPACT_DATES = 19000101, 20991231
 _ALIASES = {
     NUMBER: "numeric numerical continuous float real decimal num",
     COUNT: "integer int",
@@ -147,20 +146,14 @@ def _as_numbers(choices: Choices, numbers: Parsed) -> Parsed:
             return Parsed(choices.read(Field(tally.name, YES_NO, ("0", "1"))))
         if kind := whole_number_kind(tally.cells, ordered, distinct):
             return _read_as(choices, kind)
-        if dates := _compact_dates(tally, ordered):
+    if not has_unit and may_be_dates(tally.name, ordered):
+        dates = _parse(tally, Field(tally.name, DATE))
+        if np.isnan(dates.column.values).sum() <= np.isnan(numbers.column.values).sum():
             return dates
     if distinct == 2 and len(ordered) >= _TWO_VALUED_ROWS:
         return _read_as(choices, CATEGORY)
     field = replace(field, kind=quantity_kind(ordered, has_unit=has_unit))
     return replace(numbers, column=replace(numbers.column, field=field))
-
-
-def _compact_dates(tally: Tally, ordered: Floats) -> Parsed | None:
-    """Whole numbers such as 20240131, when every one is a date."""
-    if ordered[0] < _COMPACT_DATES[0] or ordered[-1] > _COMPACT_DATES[1]:
-        return None
-    dates = _parse(tally, Field(tally.name, DATE))
-    return dates if (~np.isnan(dates.column.values)).sum() >= len(ordered) else None
 
 
 def _impose(choices: Choices, kind: str) -> Parsed:

@@ -85,7 +85,7 @@ def _parse_written(tally: Tally, field: Field, learn: bool) -> Parsed:
         decimal = "" if any(votes) else _likelier_mark(written, mark, bare[bare > 0])
         notes = _mark_note(tally.name, tally.first(unsure), mark, decimal)
         doubt = "" if decimal else _doubt(tally.name, tally.first(unsure))
-    values = np.where(as_comma & (~as_point | (decimal == ",")), comma, np.where(as_point, point, np.nan))
+    values = np.where(as_comma & (~as_point | (decimal == ",")), comma, point)
     return Parsed(tally.column(replace(field, decimal=decimal), values), notes, doubt)
 
 

@@ -11,7 +11,9 @@ _TAIL = 0.05  # This share at each end is set aside, so that a few absurd values
 _SKEWED = 2.2  # Upper over lower half-range: 1 when symmetric, 2.3 for a log-normal of sigma 0.5.
 _SKEW_NOISE = 20  # Over the number of rows, this is added to it: small samples are lopsided by chance.
 _BINS = 8  # Few enough to be well filled, and enough to show a valley between two modes.
-_RISE, _RISE_ERRORS = 2.0, 2.5  # A second mode has twice the valley's rows, by more than chance allows.
+_BIN_VALUES = 4  # With fewer distinct values to a bin, uneven shares of them would make false valleys.
+_RISE, _RISE_ERRORS = 1.4, 2.2  # A second mode tops the valley by this factor and these standard errors.
+_GAP, _ABOVE_GAP = 0.3, 3  # In few rows, a mode shows as this much empty range below this many values.
 
 
 def is_whole(values: Floats) -> bool:
@@ -45,8 +47,9 @@ def _is_skewed(body: Floats) -> bool:
 def _rises_again(shape: Floats) -> bool:
     """Whether there is a second mode above the first."""
     steps = np.diff(shape)
-    # A bin narrower than the steps between a few distinct values would be a false valley.
-    bins = min(_BINS, np.count_nonzero(steps) + 1)
+    if (steps[: 1 - _ABOVE_GAP] > _GAP).any():
+        return True
+    bins = min(_BINS, int(np.count_nonzero(steps)) // _BIN_VALUES + 1)
     counts = np.bincount(np.minimum((shape * bins).astype(int), bins - 1))
     counts = counts[counts.argmax() :]
     valleys = np.minimum.accumulate(counts)

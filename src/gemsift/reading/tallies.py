@@ -52,7 +52,7 @@ class Tally:
         text = self.cells.cast(pl.String).fill_null("")
         distinct = text.unique()
         places = text.replace_strict(distinct, pl.Series(np.arange(len(distinct))), return_dtype=pl.Int64)
-        return distinct, places.to_numpy()
+        return distinct, places.cast(pl.Int64).to_numpy()  # An empty series keeps its own type.
 
     @property
     def places(self) -> np.ndarray:
@@ -86,8 +86,9 @@ class Tally:
         return first_cell(self.cells, chosen[self.places])
 
     def column(self, field: Field, values: Floats) -> Column:
-        """Spread one value for each text over the records."""
-        return Column(field, values[self.places], (np.isnan(values) & ~self.missing)[self.places])
+        """Spread one value for each text over the records. An infinite one is missing."""
+        unread = np.isnan(values) & ~self.missing
+        return Column(field, np.where(np.isinf(values), np.nan, values)[self.places], unread[self.places])
 
 
 def first_cell(cells: pl.Series, chosen: Flags) -> str:
