@@ -1,0 +1,1 @@
+"""GEM: mixtures of Gaussians and categories, fitted by tempered stochastic EM."""

@@ -1,0 +1,106 @@
+"""Whether a table has anything to group by, or is just unrelated columns side by side.
+
+A mixture fits every bump in every column, so it finds components in a table whose columns were shuffled.
+Groups need columns that go together or, failing that, peaks that stand out in the columns themselves.
+"""
+
+import numpy as np
+from scipy.special import xlogy
+
+from gemsift.clustering.gem.records import Rows
+from gemsift.compute.arrays import Floats, Ints
+
+# With fewer rows these tests could not tell even clear groups from chance.
+_FEWEST_ROWS = 30
+_MOST_ROWS, _MOST_CELLS = 10_000, 1_000_000
+# The outer bins show a small far group.
+_EDGES = np.array([0.02, 0.25, 0.5, 0.75, 0.98])
+_BINS = len(_EDGES) + 1
+_SHUFFLES = 12
+# In standard deviations over the shuffles. It is high because 12 of them measure that only roughly.
+_RELATED = 5.0
+# The z-score that a valley needs, beyond the range that chance gives the windows that were looked at.
+_PEAKED = 0.7
+# Among more columns than this, peaks count only if one column has them, with a valley this low.
+_FEW_COLUMNS, _CLEAR_VALLEY = 3, 0.35
+
+
+def has_structure(rows: Rows, generator: np.random.Generator) -> bool:
+    if rows.weights.sum() < _FEWEST_ROWS:
+        return True
+    varied = np.array([np.ptp(codes) > 0 for codes in rows.codes], bool)
+    width = len(rows.numbers) + int(varied.sum())
+    chosen = _unweighted(rows.weights, min(_MOST_ROWS, max(_MOST_CELLS // max(width, 1), 500)), generator)
+    if width > 1 and _related(_bins(rows.take(chosen), varied), generator):
+        return True
+    valleys = [valley for column in rows.numbers if (valley := _valley(column, rows.weights)) < 1]
+    return bool(valleys) if width <= _FEW_COLUMNS else len(valleys) == 1 and valleys[0] < _CLEAR_VALLEY
+
+
+def _unweighted(weights: Floats, most: int, generator: np.random.Generator) -> Ints:
+    """Rows repeated by their weights, thinned evenly to `most`."""
+    reach = np.cumsum(weights)
+    count = min(round(reach[-1]), most)
+    return np.searchsorted(reach, (np.arange(count) + generator.random()) * (reach[-1] / count) * (1 - 1e-12))
+
+
+def _bins(rows: Rows, varied: Ints) -> Ints:
+    """(columns, n) bins by quantile or by level, with rare levels together, and -1 where missing."""
+    bins = []
+    for column in rows.numbers:
+        seen = np.sort(column[~np.isnan(column)])
+        edges = seen[(_EDGES * len(seen)).astype(int)] if len(seen) else _EDGES
+        places = np.searchsorted(edges[:3], column, "left") + np.searchsorted(edges[3:], column, "right")
+        bins.append(np.where(np.isnan(column), -1, places))
+    for codes in rows.codes[varied]:
+        ranks = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
+        bins.append(np.minimum(ranks[codes], _BINS - 1))
+    return np.array(bins)
+
+
+def _related(bins: Ints, generator: np.random.Generator) -> bool:
+    """Whether the pairs of columns depend on each other more than shuffled ones, in all or at the most."""
+    observed = _dependence(bins)
+    if observed[1] > 10 * _BINS**2:
+        return True
+    chance = np.array([_dependence(generator.permuted(bins, axis=1)) for _ in range(_SHUFFLES)])
+    return bool((observed > chance.mean(axis=0) + _RELATED * np.maximum(chance.std(axis=0, ddof=1), 2)).any())
+
+
+def _dependence(bins: Ints) -> Floats:
+    """The sum and the greatest of the pairs' G statistics."""
+    flags = (bins[:, None] == np.arange(_BINS)[:, None]).reshape(-1, bins.shape[1]).astype(np.float32)
+    counts = (flags @ flags.T).reshape(len(bins), _BINS, len(bins), _BINS).astype(np.float64)
+
+    def entropy(table: Floats) -> Floats:
+        return xlogy(table, table).sum(axis=(1, 3))
+
+    left, right = counts.sum(axis=3, keepdims=True), counts.sum(axis=1, keepdims=True)
+    whole = left.sum(axis=1, keepdims=True)
+    statistics = 2 * np.triu(entropy(counts) - entropy(left) - entropy(right) + entropy(whole), 1)
+    return np.array([statistics.sum(), statistics.max()])
+
+
+def _valley(column: Floats, weights: Floats) -> float:
+    """The lowest sure valley in a column's histograms, as a share of the lower peak; 1 if it has none."""
+    seen = ~np.isnan(column)
+    values, places = np.unique(column[seen].round(6), return_inverse=True)
+    if len(values) < 3:
+        return 1.0
+    # Each value is spread halfway to its neighbours, within reason, or whole numbers would make a comb.
+    gaps = np.diff(values)
+    reach = np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1])) / 2
+    counts = np.bincount(places, weights[seen])
+    knots = np.column_stack([values - reach, values + reach]).ravel()
+    below = np.column_stack([np.cumsum(counts) - counts, np.cumsum(counts)]).ravel()
+    lowest = 1.0
+    for windows in (3, 5, 8, 14, 25, 50):
+        # Windows overlap, each a third of a width on from the last.
+        edges = np.interp(np.linspace(knots[0], knots[-1], 3 * windows + 1), knots, below)
+        heights = edges[3:] - edges[:-3]
+        peaks = np.minimum(np.maximum.accumulate(heights), np.maximum.accumulate(heights[::-1])[::-1])
+        mean = np.maximum((peaks + heights) / 2, 1e-9)
+        squares = 2 * (xlogy(peaks, peaks / mean) + xlogy(heights, heights / mean))
+        sure = squares > (2 * np.sqrt(np.log(windows)) + _PEAKED) ** 2
+        lowest = min(lowest, (heights[sure] / peaks[sure]).min(initial=1))
+    return lowest

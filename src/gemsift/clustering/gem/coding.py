@@ -1,0 +1,129 @@
+"""From a matrix in the user's units to the rows that the kernels take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gemsift.clustering.gem.records import Rows
+from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
+
+# A value is absurd if it lies this many spans beyond the span of all but the most extreme few.
+_FENCE_SPANS = 0.75
+_FEWEST_FENCED = 12
+# A value that this many rows share, and this share of them, shows the step that its column is rounded to.
+_TIE_ROWS, _TIE_SHARE = 3, 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Coding:
+    """Which columns are numbers and which categories, and how each is coded.
+
+    Attributes:
+        numeric: (d,) the columns of numbers, with their `centres` and `scales`.
+        fences: (2, d) the least and the greatest value that is not absurd.
+        categorical: (categories,) the other columns.
+        levels: Each category's rising values, end to end, and `starts` where each category's begin.
+    """
+
+    numeric: Ints
+    centres: Floats
+    scales: Floats
+    fences: Floats
+    categorical: Ints
+    levels: Floats
+    starts: Ints
+
+    def absurd(self, table: Floats) -> Flags:
+        """(n, d) which numbers lie beyond the fences."""
+        numbers = table[:, self.numeric]
+        return (numbers < self.fences[0]) | (numbers > self.fences[1])
+
+    def rows(self, table: Floats, weights: Floats, priors: Floats, *, fenced: bool = True) -> Rows:
+        """Absurd numbers, if `fenced`, and levels that were never seen are missing."""
+        numbers = np.ascontiguousarray(table.T[self.numeric])
+        if fenced:
+            numbers[(numbers < self.fences[0, :, None]) | (numbers > self.fences[1, :, None])] = np.nan
+        numbers -= self.centres[:, None]
+        numbers /= self.scales[:, None]
+        codes = np.full((len(self.categorical), len(table)), len(self.levels), np.int32)
+        for at, column in enumerate(self.categorical):
+            levels = self.levels[self.starts[at] : self.starts[at + 1]]
+            if len(levels):
+                places = np.minimum(np.searchsorted(levels, table[:, column]), len(levels) - 1)
+                np.copyto(codes[at], places + self.starts[at], "unsafe", levels[places] == table[:, column])
+        return Rows(numbers, codes, weights, np.isnan(numbers).any(axis=0), np.ascontiguousarray(priors))
+
+
+def learn_coding(table: Floats, weights: Floats, categorical: Flags | None, same_scale: bool) -> Coding:
+    """Learn from distinct rows. Unless told otherwise, columns of at most two values are categories."""
+    columns = np.ascontiguousarray(table.T)
+    lows, highs = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
+    if categorical is None:
+        categorical = ~((columns > lows[:, None]) & (columns < highs[:, None])).any(axis=1)
+    categorical = categorical | ~(highs > lows)
+    levels = [np.unique(column[~np.isnan(column)]) for column in columns[categorical]]
+    figures = np.array([_measure(columns[at], weights) for at in np.flatnonzero(~categorical)]).reshape(-1, 4)
+    centres, scales, *fences = np.ascontiguousarray(figures.T)
+    if same_scale and len(scales):
+        scales = np.full(len(scales), scales.max())
+    return Coding(
+        np.flatnonzero(~categorical),
+        centres,
+        scales,
+        np.array(fences),
+        np.flatnonzero(categorical),
+        np.concatenate([np.zeros(0), *levels]),
+        offsets_of([len(own) for own in levels]),
+    )
+
+
+def fences_of(values: Floats) -> tuple[float, float]:
+    """The least and greatest value that is not absurd. Too few rows lie beyond them to be a group."""
+    if len(values) < _FEWEST_FENCED:
+        return -np.inf, np.inf
+    few = max(1, round(len(values) ** 0.5 / 5))
+    low, high = np.partition(values, (few, -1 - few))[[few, -1 - few]]
+    # The span of a small sample is less sure, so it gets more room.
+    room = (high - low) * (_FENCE_SPANS + 20 / len(values)) if high > low else np.inf
+    return float(low - room), float(high + room)
+
+
+def _measure(column: Floats, weights: Floats) -> tuple[float, float, float, float]:
+    """The mean, the standard deviation and the fences."""
+    low, high = fences_of(column[~np.isnan(column)])
+    kept = (column >= low) & (column <= high)
+    values, shares = column[kept], weights[kept] / weights[kept].sum()
+    # Taken about the least value and over the span, so that no size of number overflows or cancels.
+    least, span = values.min(), np.ptp(values)
+    units = (values - least) / span
+    mean = (units * shares).sum()
+    return least + span * mean, span * np.sqrt((np.square(units - mean) * shares).sum()), low, high
+
+
+def rounding_noise(rows: Rows) -> Floats:
+    """(d,) the variance of each number's rounding: a twelfth of its step squared.
+
+    The step is the widest that a common value has to those near it, since after a logarithm the steps
+    differ. With it, a component gains nothing by collapsing on to one value.
+    """
+    noise = np.zeros(len(rows.numbers))
+    for at, column in enumerate(rows.numbers):
+        seen = ~np.isnan(column)
+        values, places = np.unique(column[seen].round(6), return_inverse=True)
+        if len(values) > 1:
+            ties = np.bincount(places, rows.weights[seen])
+            gaps = np.pad(np.diff(values), 2, constant_values=np.inf)
+            near = np.minimum.reduce([gaps[shift : shift + len(values)] for shift in range(4)])
+            step = near[ties >= max(_TIE_ROWS, _TIE_SHARE * ties.sum())].max(initial=near.min())
+            noise[at] = step**2 / 12 * ties.sum() / rows.weights.sum()
+    return noise
+
+
+def level_shares(rows: Rows, starts: Ints) -> Floats:
+    """(levels,) each level's share of its category, never quite 0."""
+    counts = np.zeros(starts[-1] + 1)
+    for codes in rows.codes:
+        counts += np.bincount(codes, rows.weights, len(counts))
+    counts = counts[:-1] + 0.01
+    owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    return counts / np.bincount(owners, counts)[owners]

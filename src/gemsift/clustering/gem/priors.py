@@ -1,0 +1,48 @@
+"""Prior memberships: from what a user gives to what the kernels take."""
+
+from typing import Any
+
+import numpy as np
+
+from gemsift.compute.arrays import Floats
+from gemsift.errors import InputError
+
+# The log of "impossible". It is finite, so that sums and differences of logs stay numbers.
+_NEVER = -1e12
+
+
+def checked_prior(prior: Any, rows: int) -> Floats:
+    """(n, m) probabilities, NaN where unknown; (n, 0) for None."""
+    if prior is None:
+        return np.zeros((rows, 0))
+    try:
+        table = np.array(prior, np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"prior must be a dense table of probabilities: {error}") from error
+    if table.ndim != 2 or len(table) != rows:
+        raise InputError(
+            f"prior has shape {table.shape}, but needs a row for each of the {rows:,} rows of X and a column "
+            "for each known group. Use a row of NaN where the group is unknown."
+        )
+    if len(bad := np.flatnonzero(((table < 0) | np.isinf(table)).any(axis=1))):
+        raise InputError(f"prior holds a negative or infinite value in row {bad[0]:,}, counting from 0.")
+    return table
+
+
+def log_priors(prior: Floats, strength: float, spares: bool) -> Floats:
+    """(m + 1, n) the logs of each row's prior in the m known groups and in any other, the largest being 0.
+
+    What a row lacks of 1 is shared by its NaN entries and, if there are `spares`, the other groups. A row
+    with nothing but NaN and 0 favours no group, save that it rules out those at 0 if it has a NaN.
+    """
+    if not prior.shape[1]:
+        return np.zeros((0, len(prior)))
+    table = np.column_stack([prior, np.full(len(prior), np.nan if spares else 0.0)])
+    table[~table[:, :-1].any(axis=1)] = np.nan
+    unknown = np.isnan(table)
+    rest = 1 - np.nansum(table, axis=1, keepdims=True)
+    # A row that sums to 1 but for rounding leaves nothing.
+    table = np.where(unknown, rest * (rest > 1e-6) / np.maximum(unknown.sum(axis=1, keepdims=True), 1), table)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        logs = strength * np.log(table / table.max(axis=1, keepdims=True))
+    return np.nan_to_num(logs, nan=0.0, neginf=_NEVER).T

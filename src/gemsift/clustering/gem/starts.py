@@ -1,0 +1,86 @@
+"""Where the chains start. Each kind of start suits other data, so the chains take them in turn."""
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from gemsift.clustering.gem.loop import Problem, State, iterate
+from gemsift.clustering.gem.moves import grow, points_of
+from gemsift.clustering.gem.records import Mixture
+from gemsift.clustering.gem.tempering import SAME, Replica
+from gemsift.compute.arrays import Floats, Ints
+
+_FIRST_STEPS = 15
+_LLOYD_ROUNDS = 3
+
+
+def settle(problem: Problem, mixture: Mixture, labels: Ints | None = None) -> Replica:
+    """Some steps of plain EM."""
+    path: list[Floats] = []
+    state = iterate(problem, mixture, _FIRST_STEPS, SAME / 10, labels=labels, path=path)
+    return Replica(state, tuple(path))
+
+
+def by_splitting(problem: Problem, whole: State, count: int, generator: np.random.Generator) -> Replica:
+    """Grow from the known groups, or from one component, by half as many again at each stage."""
+    replica = from_known(problem, whole)
+    while (size := replica.state.size) < count:
+        goal = min(count, size + max(1, size // 2))
+        replica = settle(problem, grow(problem, replica.state.mixture, goal, generator))
+    return replica
+
+
+def from_known(problem: Problem, whole: State) -> Replica:
+    """A component for each known group, from the rows that favour it; or the `whole`, if none is known."""
+    if not problem.known:
+        return Replica(whole, (whole.mixture.means,))
+    priors = problem.rows.priors
+    labels = np.where(np.ptp(priors[: problem.known + 1], axis=0) > 0, priors.argmax(axis=0), -1)
+    labels[(priors == 0).sum(axis=0) > 1] = -1
+    # A group that no row favours starts from the rows that are left.
+    for group in np.setdiff1d(np.arange(problem.known), labels):
+        labels[np.flatnonzero(labels < 0)[::2]] = group
+    return settle(problem, _copies(whole, problem.known), labels)
+
+
+def by_drawing(problem: Problem, whole: State, count: int, generator: np.random.Generator) -> Replica:
+    """Draw each row's component from its prior memberships alone, which are uniform if none were given."""
+    priors = problem.rows.priors
+    odds = priors[np.minimum(np.arange(count), problem.known)] if problem.known else 0.0
+    labels = (odds + generator.gumbel(size=(count, problem.size))).argmax(axis=0)
+    path: list[Floats] = []
+    return Replica(iterate(problem, _copies(whole, count), 1, 0, labels=labels, path=path), tuple(path))
+
+
+def by_seeding(
+    problem: Problem, whole: State, count: int, generator: np.random.Generator, whiten: bool = False
+) -> Replica:
+    """Greedy k-means++ (Arthur and Vassilvitskii, 2007) and a few rounds of k-means."""
+    points, weights = points_of(problem.rows, whole.mixture, whiten), problem.rows.weights
+    halves = np.einsum("ij,ij->j", points, points) / 2
+    nearest, labels = np.full(problem.size, np.inf), np.zeros(problem.size, np.int64)
+    for label in range(count):
+        odds = np.cumsum(weights * nearest if label else weights)
+        draws = generator.random(2 + int(np.log(count)) if label else 1) * odds[-1]
+        options = np.minimum(np.searchsorted(odds, draws), problem.size - 1)
+        distances = np.maximum(halves + halves[options, None] - points[:, options].T @ points, 0)
+        distances = distances[(np.minimum(distances, nearest) @ weights).argmin()]
+        labels[distances < nearest] = label
+        nearest = np.minimum(nearest, distances)
+    for _ in range(_LLOYD_ROUNDS if len(points) else 0):
+        masses = np.maximum(np.bincount(labels, weights, count), 1e-9)
+        centres = np.array([np.bincount(labels, weights * line, count) for line in points]) / masses
+        labels = (points.T @ centres - np.square(centres).sum(axis=0) / 2).argmax(axis=1)
+    return settle(problem, _copies(whole, count), _matched(problem, labels, count))
+
+
+def _matched(problem: Problem, labels: Ints, count: int) -> Ints:
+    """Renumber the labels so that they agree best with the prior memberships."""
+    if not problem.known:
+        return labels
+    odds = np.exp(problem.rows.priors) * problem.rows.weights
+    agreement = np.array([np.bincount(labels, line, count) for line in odds])
+    return linear_sum_assignment(-agreement[np.minimum(np.arange(count), problem.known)].T)[1][labels]
+
+
+def _copies(whole: State, count: int) -> Mixture:
+    return whole.mixture.select(np.zeros(count, np.int64))
