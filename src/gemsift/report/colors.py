@@ -3,6 +3,7 @@
 import colorsys
 
 from gemsift.results.grouping import Grouping
+from gemsift.results.segments import Segmentation
 
 # Twenty, the most that the top of a report holds. Neighbours differ in lightness as well as
 # hue, and the first few stay apart for readers who confuse red with green.
@@ -12,6 +13,10 @@ PALETTE = (
     "#c4ae2e", "#226b4c", "#e56b42", "#533f9e", "#63bf8e",
     "#963678", "#8d9ce0", "#73752a", "#1c7891", "#b8957f",
 )  # fmt: skip
+# As in the stylesheet.
+INK, ACCENT = "#1c232d", "#24569c"
+# The hues of blue and of red, going round by purple.
+COLD_HUE, HOT_HUE = 0.6, 1.03
 # How far a family's shades reach either way, in HLS: enough to tell two of its groups apart,
 # too little to be taken for another family.
 HUE_REACH = 0.022
@@ -25,7 +30,7 @@ def _base_color(number: int) -> str:
     return PALETTE[(number - 1) % len(PALETTE)]
 
 
-def group_colors(grouping: Grouping) -> dict[int, str]:
+def group_colors(grouping: Grouping | Segmentation) -> dict[int, str]:
     """Map each group's number to a hex colour."""
     colors = {group.group: _base_color(group.group) for group in grouping.groups}
     for family in grouping.families:
@@ -34,8 +39,17 @@ def group_colors(grouping: Grouping) -> dict[int, str]:
     return colors
 
 
+def heat(count: int) -> list[str]:
+    """Colours from cold to hot."""
+    return [_hex(COLD_HUE + (HOT_HUE - COLD_HUE) * at / max(count - 1, 1), 0.5, 0.6) for at in range(count)]
+
+
 def _shade(color: str, rank: int) -> str:
     hue, lightness, saturation = colorsys.rgb_to_hls(*(byte / 255 for byte in bytes.fromhex(color[1:])))
     offset = 2 * ((0.5 + rank * GOLDEN_STEP) % 1) - 1
-    shade = colorsys.hls_to_rgb(hue + offset * HUE_REACH, lightness + offset * LIGHTNESS_REACH, saturation)
+    return _hex(hue + offset * HUE_REACH, lightness + offset * LIGHTNESS_REACH, saturation)
+
+
+def _hex(hue: float, lightness: float, saturation: float) -> str:
+    shade = colorsys.hls_to_rgb(hue, lightness, saturation)
     return "#" + bytes(round(255 * channel) for channel in shade).hex()

@@ -10,58 +10,71 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gemsift.reading.wording import counted
-from gemsift.report import wording
+from gemsift.report import outcomes, wording
 from gemsift.report.colors import group_colors
 from gemsift.report.payload import build_payload
+from gemsift.report.segments import segment_parts
 from gemsift.results.grouping import Grouping
+from gemsift.results.segments import Segmentation
 from gemsift.results.values import clip
 
 # The cards and the data share this. What is left of 10 MB, a common limit for attachments,
 # holds the styles, the scripts and the top of the page.
 CONTENT_BYTES = 9_000_000
 # In cascade order.
-STYLES = ("base", "header", "overview", "map", "reader", "cards", "print")
-# They share one module scope, and only the last runs anything as it loads.
-SCRIPTS = ("dom", "matching", "selection", "reader", "hits", "labels", "map", "gestures", "main")
+STYLES = ("base", "header", "overview", "outcome", "map", "reader", "cards", "print")
+SEGMENT_STYLES = ("base", "header", "overview", "outcome", "cards", "tables", "charts", "print")
+# They share one module scope, and only the last two run anything as they load.
+SCRIPTS = ("dom", "matching", "selection", "reader", "hits", "labels", "map", "gestures", "families", "main")
+SEGMENT_SCRIPTS = ("families",)
 
 
-def render_report(grouping: Grouping) -> str:
-    """Return the whole report as one HTML page that needs no network.
+def render_report(grouping: Grouping | Segmentation) -> str:
+    """Return the whole report as one HTML page that needs no network. Write it as UTF-8.
 
-    The page holds the documents' text, shortened or sampled where it would pass 10 MB, and
-    none of the input's other columns. Write it as UTF-8.
+    A page of documents holds their text, shortened or sampled where it would pass 10 MB, and none of
+    the input's other columns. A table's holds no rows but the members to interview and unnamed points.
     """
     context = _context(grouping)
-    cards = _render("cards.html", context)
+    if isinstance(grouping, Segmentation):
+        parts = segment_parts(grouping, context["colors"]) | _assets(SEGMENT_STYLES, SEGMENT_SCRIPTS)
+        return _render("segments/report.html", context | parts)
+    cards = _render("cards.html", context | {"quotes": grouping.quotes})
     payload = build_payload(grouping, context["colors"], CONTENT_BYTES - len(cards.encode()))
-    script = _bundle("scripts", SCRIPTS, "js")
-    parts = {
-        "cards": Markup(cards),
-        "payload": payload,
-        "style": _bundle("styles", STYLES, "css"),
-        "script": script,
-        "script_hash": Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
-    }
+    parts = {"cards": Markup(cards), "payload": payload} | _assets(STYLES, SCRIPTS)
     return _render("report.html", context | parts)
 
 
-def render_summary(grouping: Grouping) -> str:
+def render_summary(grouping: Grouping | Segmentation) -> str:
     """Return a table of the groups as an HTML fragment with no scripts, for notebooks."""
     return _render("summary.html", _context(grouping))
 
 
-def _context(grouping: Grouping) -> dict[str, Any]:
+def _context(grouping: Grouping | Segmentation) -> dict[str, Any]:
+    table = isinstance(grouping, Segmentation)
+    found = [group.outcome for group in grouping.groups if group.outcome]
     return {
         "run": grouping.run,
         "notes": grouping.notes,
-        "quotes": grouping.quotes,
         "groups": grouping.groups,
         "families": grouping.families,
         "group_by_number": {group.group: group for group in grouping.groups},
         "family_by_number": {family.family: family for family in grouping.families},
         "text_columns": [name for name, role in grouping.columns.items() if role == "text"],
         "colors": group_colors(grouping),
+        "group_noun": "segment" if table else "group",
+        "row_noun": "record" if table else "document",
+        "terms_noun": "Traits" if table else "Distinguishing terms",
+        "unreliable": table and len(grouping.groups) == 1 and grouping.run.k is None,
+        "outcome": found[0] if len(found) == len(grouping.groups) else None,
+        "outcome_axis": outcomes.shared_axis(found),
     }
+
+
+def _assets(styles: tuple[str, ...], scripts: tuple[str, ...]) -> dict[str, Any]:
+    script = _bundle("scripts", scripts, "js")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return {"style": _bundle("styles", styles, "css"), "script": script, "script_hash": Markup(digest)}
 
 
 def _render(template: str, context: dict[str, Any]) -> str:
@@ -83,9 +96,12 @@ def _environment() -> Environment:
         clip=clip,
         counted=counted,
         number=wording.number,
+        outcome_figure=outcomes.outcome_figure,
+        percent=wording.percent,
         share=wording.share,
         stability_figure=wording.stability_figure,
         stability_word=wording.stability_word,
+        whisker=outcomes.whisker,
     )
     environment.globals.update(STABLE_FROM=wording.STABLE_FROM, FAIR_FROM=wording.FAIR_FROM)
     return environment

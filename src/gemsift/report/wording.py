@@ -2,10 +2,18 @@
 
 import math
 
+from gemsift.reading.fields import CHOICES
+from gemsift.results.grouping import Value
+from gemsift.results.values import clip, figure
+from gemsift.results.views import Facet
+
 # A group that keeps three quarters of its members under resampling is safe to quote.
 STABLE_FROM = 0.75
 # Below one half, a group differs from its closest match more than it agrees with it.
 FAIR_FROM = 0.5
+# Enough of a header or a level to recognise it.
+LABEL_LENGTH = 60
+NOTHING = "–"
 
 
 def stability_word(value: float) -> str:
@@ -27,7 +35,7 @@ def number(value: int) -> str:
     return f"{value:,}"
 
 
-def share(part: int, whole: int) -> str:
+def share(part: float, whole: float) -> str:
     """A percentage that never rounds some to none, or most to all."""
     if part == whole:
         return "100%"
@@ -35,3 +43,28 @@ def share(part: int, whole: int) -> str:
     if 0 < percent < 0.1:
         return "<0.1%"
     return ">99.9%" if percent > 99.9 else f"{percent:.1f}%"
+
+
+def percent(part: float) -> str:
+    """A share from 0 to 1 as a whole percentage, which likewise keeps "0%" and "100%" for none and all."""
+    if 0 < part < 0.01:
+        return "<1%"
+    return ">99%" if 0.99 < part < 1 else f"{part:.0%}"
+
+
+def cell_value(value: Value | None, facet: Facet) -> str:
+    """A value of a column, with its unit and no more digits than tell it from the column's others."""
+    field = facet.field
+    if value is None:
+        return NOTHING
+    if not isinstance(value, str):
+        return figure(value, min(facet.grain, _whole_step(value)), field.prefix, field.suffix)
+    if field.kind in CHOICES:
+        return clip(value, LABEL_LENGTH)
+    # A column that spans only days needs its hours.
+    return value.replace("T", " ") if facet.grain < 0.1 else value.partition("T")[0]
+
+
+def _whole_step(value: float) -> float:
+    """Keeps every whole digit, and two digits of a number under one."""
+    return min(abs(value) / 10, 1) or 1

@@ -11,7 +11,6 @@ const reader = new Reader(collection);
 const documentMap = new DocumentMap(collection, data);
 const queryBox = byId("query");
 const scopeList = byId("scope");
-const familyBoxes = [...document.querySelectorAll(".ranking details")];
 
 function refresh() {
   const selection = collection.select(queryBox.value, scopeList.value);
@@ -55,29 +54,15 @@ function bindControls() {
   }
 }
 
-function bindFamilies() {
-  const button = byId("open-families");
-  const allOpen = () => familyBoxes.every((box) => box.open);
-  button.onclick = () => {
-    const open = !allOpen();
-    for (const box of familyBoxes) box.open = open;
-  };
-  for (const box of familyBoxes) box.ontoggle = () => (button.textContent = allOpen() ? "Close all" : "Open all");
-}
-
-// Paper cannot be clicked or searched, so it gets every family open and the whole map.
+// Paper cannot be searched, so it gets the whole map.
 function bindPrinting() {
-  let closed = [];
   let view;
   window.onbeforeprint = () => {
-    closed = familyBoxes.filter((box) => !box.open);
-    for (const box of closed) box.open = true;
     view = { ...documentMap.view };
     documentMap.reset();
     documentMap.show(collection.select("", ""));
   };
   window.onafterprint = () => {
-    for (const box of closed) box.open = false;
     documentMap.view = view;
     documentMap.show(reader.selection);
   };
@@ -94,7 +79,6 @@ function keepMapFitted() {
 
 bindControls();
 bindGestures(documentMap, choose);
-if (familyBoxes.length) bindFamilies();
 bindPrinting();
 refresh();
 keepMapFitted();
