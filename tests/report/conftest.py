@@ -3,16 +3,25 @@
 import dataclasses
 import json
 import re
+import runpy
 import shutil
 from collections import Counter
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
 
+from gemsift.describe.segments import describe_segments
+from gemsift.reading.fields import AMOUNT, COUNT, DATE
 from gemsift.report import render_report
 from gemsift.results.grouping import DocumentMap, Family, Group, Grouping, Quote, Run, Subgroup
+from gemsift.results.segments import Segmentation
 
+# Test folders are not packages, so the builders of findings are loaded by path.
+BUILDERS = runpy.run_path(str(Path(__file__).parents[1] / "describe" / "conftest.py"))
+column, findings, blobs = (BUILDERS[f"build_{name}"] for name in ("column", "findings", "blobs"))
 BROWSER_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 HOSTILE = (
     "</script><script>window.ran=1</script><!--<script> {{ 7*191 }} {% raw %}"
@@ -87,6 +96,84 @@ def _map(grouped, groups, mapped):
     positions = anchors[shown["group"].to_numpy() - 1] + random.uniform(-0.04, 0.04, (shown.height, 2))
     rows = shown["row"].to_numpy().astype(np.int64)
     return DocumentMap(rows, positions.astype(np.float32), anchors.astype(np.float32))
+
+
+def segment(found, **changes):
+    """The result that a job would make of these findings, with an id and an ignored column."""
+    rows, grouped = len(found.labels), int((found.labels >= 0).sum())
+    table = pl.DataFrame({"group": found.labels + 1}).with_row_index("row", 1)
+    table = table.with_columns(
+        group=pl.col("group").replace(0, None),
+        note=pl.when((pl.col("group") == 0) | (pl.col("row") == 1)).then(pl.lit("a note")),
+        user=pl.format("user-{}-id", "row"),
+        email=pl.lit("private@example.com"),
+    )
+    roles = {"used": found.used, "described": found.described}
+    aside = {"no values": rows - grouped} if grouped < rows else {}
+    result = Segmentation(
+        portrait=describe_segments(found),
+        assignments=table,
+        columns={own.field.name: role for role in roles for own in roles[role]} | {"email": "ignored"},
+        kinds={own.field.name: own.field.kind for own in found.used},
+        reasons={"email": "an identifier"},
+        id_column="user",
+        texts=None,
+        notes=("Read as UTF-8.",),
+        run=Run("users.csv", rows, grouped, grouped, grouped, aside, (), "none", None, 7, "1.2", "gem"),
+    )
+    return dataclasses.replace(result, **changes)
+
+
+def _customers():
+    """Six segments, every kind of column, and two rows set aside. The last segment has no income."""
+    random = np.random.default_rng(0)
+    labels = np.r_[np.repeat(np.arange(6), [300, 200, 150, 100, 80, 50]), -1, -1]
+    noisy = labels + random.normal(0, 0.6, (5, len(labels)))
+    return findings(
+        labels,
+        column("AnnualIncome", np.where(labels == 5, np.nan, np.exp(9 + noisy[0] / 2)), AMOUNT, prefix="$"),
+        column("num_orders", random.poisson(1 + labels % 3 * 4), COUNT),
+        column("signup_date", 19_000 - (150 * noisy[1]).round(), DATE),
+        column("Plan", np.array(["Pay as you go", "Family", "Business"])[noisy[2].astype(int) % 3].tolist()),
+        column("has_app", noisy[3] % 2 > 1.3),
+        described=(column("age", random.integers(18, 80, len(labels))),),
+        outcome=column("churned", noisy[4] > 2.5),
+    )
+
+
+def _hostile_table():
+    labels, long = np.arange(40) % 3, "الدخل السنوي " * 40
+    levels = np.array([HOSTILE, "=1+1", long, "W" * 300])[np.arange(40) % 4].tolist()
+    used = column(HOSTILE, labels, prefix="<b>"), column(long, levels), column("W" * 300, labels * 2)
+    found = findings(labels, *used, outcome=column(HOSTILE, levels), known_names=(HOSTILE, "W" * 300, None))
+    table = segment(found, texts=pl.Series([HOSTILE] * 40), reasons={HOSTILE: HOSTILE}, notes=(HOSTILE,))
+    return dataclasses.replace(table, assignments=table.assignments.with_columns(user=pl.lit(HOSTILE)))
+
+
+TABLES = {
+    "customers": lambda: segment(_customers()),
+    "one segment": lambda: segment(blobs(1)),
+    "one row": lambda: segment(blobs(1, each=1)),
+    "five rows": lambda: segment(blobs(5, each=1)),
+    "one column": lambda: segment(blobs(2, columns=1)),
+    "choices": lambda: segment(findings([0, 0, 1] * 9, column("a", "xyz" * 9), column("b", "ppq" * 9))),
+    "wide": lambda: segment(blobs(10, columns=200)),
+    "many": lambda: segment(blobs(120, each=10, columns=200)),
+    "hostile": _hostile_table,
+}
+
+
+@pytest.fixture(scope="session")
+def tables():
+    """The builders of a table's result."""
+    return SimpleNamespace(
+        column=column, findings=findings, blobs=blobs, segment=segment, customers=_customers
+    )
+
+
+@pytest.fixture(scope="session", params=TABLES)
+def any_table(request):
+    return TABLES[request.param]()
 
 
 @pytest.fixture(scope="session")

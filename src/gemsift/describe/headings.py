@@ -11,13 +11,16 @@ from gemsift.results.values import clip
 # Three phrases of this length still fit a heading.
 _LONGEST = 36
 _ACRONYM_END = re.compile(r"(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# The lone small letter of "pH" or "iOS" is no word.
+_SMALL_START = re.compile(r"(?<![^\W_])([a-z]) (?=[A-Z](?![a-z]))")
 _SEPARATORS = re.compile(r"[\s_]+|(?<=[^\W\d])\.(?=[^\W\d])")
 _SPELT_OUT = {"amt": "amount", "mnt": "amount", "dt": "date", "qty": "quantity", "avg": "average"}
 _COUNTERS = {"n", "nb", "nr", "num", "number", "cnt", "count"}
+_PERIODS = {"day", "week", "month", "year"}
 _UNITS = {"mm", "cm", "km", "g", "kg", "mg", "ml", "ms", "usd", "eur", "gbp"}
 # Under these last words a level explains itself, and under the next it needs only the words before.
 _SELF_EXPLAINING, _FILLERS = {"status", "gender", "sex", "species"}, {"type", "method", "category"}
-_PLAIN, _MANY, _TIMES = ("low", "mid", "high"), ("few", "mid", "many"), ("early", "mid", "recent")
+_PLAIN, _MANY, _TIMES = ("low", "mid", "high"), ("few", "mid number of", "many"), ("early", "mid", "recent")
 _SPANS = ("short", "mid", "long")
 _DEGREES = {"tenure": _SPANS, "duration": _SPANS, "length": _SPANS, "age": ("young", "mid", "old")}
 
@@ -33,6 +36,11 @@ class Heading:
     field: Field
     words: str
     degrees: tuple[str, str, str] = _PLAIN
+
+    def ranked(self, side: int, extreme: bool = False) -> tuple[str, str]:
+        """The phrase for being low (-1), in the middle (0) or high (1), and the same with the header."""
+        very, plain = "very " if extreme else "", _TIMES if self.degrees == _TIMES else _PLAIN
+        return f"{very}{self.degrees[side + 1]} {self.words}", f"{very}{plain[side + 1]} {self.field.name}"
 
     def having(self, has: bool) -> str:
         """The phrase for a yes or a no: "with partner", "no partner", "not active"."""
@@ -75,6 +83,7 @@ def split_header(header: str) -> list[str]:
         f" {letter}" if before.islower() and letter.isupper() else letter
         for before, letter in zip(f" {header}", header, strict=False)
     )
+    spaced = spaced if " " in header else _SMALL_START.sub(r"\1", spaced)
     words = [word for word in _SEPARATORS.split(_ACRONYM_END.sub(" ", spaced)) if word]
     # A header all in capitals is shouting, unless it is short enough to be an acronym.
     shouted = header.isupper() and any(len(word) > 4 and word.isalpha() for word in words)
@@ -102,6 +111,8 @@ def _heading(field: Field) -> Heading:
 def _counted(words: list[str]) -> list[str]:
     """The things that a header such as "num_orders" or "number of orders" counts, if it does."""
     things = words[2:] if words[1:2] == ["of"] else words[1:]
+    if len(things) > 1 and things[-1] in _PERIODS and _is_plural(things[-2]):
+        things = [*things[:-1], "per", things[-1]]
     return things if words[0].lower() in _COUNTERS and any(map(_is_plural, things)) else []
 
 

@@ -1,4 +1,4 @@
-"""Locally weighted linear regression (Cleveland, 1979), without its rounds that discount outliers.
+"""Locally weighted linear regression (lowess), without the rounds that discount outliers.
 
 Memberships are near 0 or near 1, so those rounds would discard the rarer side altogether.
 """
@@ -24,11 +24,11 @@ def lowess(x: Floats, y: Floats, at: Floats, span: float) -> Floats:
     nearest = min(max(math.ceil(span * len(x)), 2), len(x))
     reach = np.partition(distances, nearest - 1, axis=1)[:, nearest - 1 : nearest]
     width = np.where(reach > 0, reach, 1)
-    weights = np.where(distances < reach, (1 - (distances / width) ** 3) ** 3, 0)
+    weights = np.where(distances < reach, (1 - (np.minimum(distances, width) / width) ** 3) ** 3, 0)
     # Ties can put every near point on the window's rim, where the tricube is zero.
     weights = np.where(weights.any(axis=1, keepdims=True), weights, distances <= reach)
     weights /= weights.sum(axis=1, keepdims=True)
-    offsets = offsets / width
+    offsets = np.clip(offsets, -width, width) / width
     centre = (weights * offsets).sum(axis=1, keepdims=True)
     variance = (weights * (offsets - centre) ** 2).sum(axis=1, keepdims=True)
     tilt = centre * (offsets - centre) / np.where(variance > _FLAT, variance, np.inf)

@@ -17,6 +17,8 @@ _CORRELATED = 5_000
 _SCATTERED, _SMOOTHED, _CORRELATED_COLUMNS, _CORRELATED_LEVELS = 5, 4, 30, 6
 # The share of the points in each local fit: narrow enough to show a segment that lies in the middle.
 _SPAN, _SMOOTH_PLACES = 0.3, 40
+# Beyond these quantiles, a smooth would follow a few stray points.
+_SMOOTH_REACH = 0.01, 0.99
 # log(-log M) is infinite at 0 and 1, and grows much faster towards 1, so that end is clipped sooner.
 _CLIP = 0.001, 0.99
 
@@ -39,16 +41,21 @@ def build_views(findings: Findings, facets: Sequence[Facet], columns: Mapping[st
     quantities = [column for column in plotted if column.facet.field.kind not in CHOICES]
     # A scatter of two choices is only a grid of blots, so choices make up the numbers and no more.
     choices = [column for column in plotted if column.facet.field.kind in CHOICES]
-    scatter = (quantities + choices[: max(_SMOOTHED - len(quantities), 0)])[:_SCATTERED]
+    scatter = (quantities + choices[: max(_SCATTERED - 1 - len(quantities), 0)])[:_SCATTERED]
     tracked = [column for column in quantities if column.facet.field.name in findings.search.paths]
     wider = leading_places(findings, _CORRELATED)
     memberships = np.exp(findings.log_memberships[wider].astype(np.float64))
     correlated = (columns[facet.field.name] for facet in facets[:_CORRELATED_COLUMNS])
+
+    def in_order(chosen: list[Plotted]) -> tuple[Plotted, ...]:
+        """As in the table, so that an "x" runs across and a "y" up."""
+        return tuple(sorted(chosen, key=lambda own: list(columns).index(own.facet.field.name)))
+
     return Views(
         labels=findings.labels[rows],
         log_memberships=logs,
-        scatter=tuple(scatter),
-        path_columns=tuple(tracked[:2]),
+        scatter=in_order(scatter),
+        path_columns=in_order(tracked[:2]),
         correlations=tuple(
             line
             for column in correlated
@@ -70,7 +77,8 @@ def smooth(column: Plotted, log_memberships: Floats) -> Smooth:
         fitted = np.array([y[x == place].mean(axis=0) for place in places])
     else:
         if len(places) > _SMOOTH_PLACES:
-            places = np.linspace(places[0], places[-1], _SMOOTH_PLACES)
+            first, last = np.quantile(x, _SMOOTH_REACH)
+            places = np.linspace(first, last, _SMOOTH_PLACES)
         fitted = lowess(x, y, places, _SPAN)
     # A line fitted at the end of the range can overshoot every point.
     return Smooth(column, places, np.exp(-np.exp(np.clip(fitted, y.min(axis=0), y.max(axis=0)))))

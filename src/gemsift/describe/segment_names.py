@@ -1,5 +1,6 @@
 """A short, distinct name for each segment, from the traits that best set it apart."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,17 +13,23 @@ from gemsift.describe.names import distinct_names
 from gemsift.describe.tallies import Spreads, Tally, quantiles
 from gemsift.describe.traits import Trait, column_traits
 from gemsift.reading.fields import DATE
-from gemsift.results.values import figure, iso_date
+from gemsift.results.values import figure, iso_date, thousands_mark
 
 _MOST_TRAITS, _TRAITS_AFTER_TEXT = 3, 2
+# How often a small group may get a trait by luck. Its best, and any near that, stay so that it has a name.
+_FALSE_TRAITS, _NEAR_BEST = 0.002, 0.7
 # Only a group's strongest traits compete for its name, and none under this share of the strongest.
 _CANDIDATES, _LEAST_SHARE = 24, 0.4
 # A trait that covers the very rows of one already chosen keeps only the rest of its strength.
 _REDUNDANCY_COST = 0.8
 # A third trait must earn its place, and leave a name that fits a slide's title.
 _THIRD_MERIT, _LONGEST = 0.3, 72
+# Up to this many groups with like names are told apart one by one, however few the groups.
+_FEW_ALIKE = 3
 # A group is near its median when its quartiles are closer together than this share of everyone's.
 _TIGHT = 0.6
+# A median is rounded to within this share of the gap between the quartiles, so neighbours stay apart.
+_ROUNDING = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +49,15 @@ class Evidence:
 
 
 def gather_evidence(
-    tallies: Sequence[Tally], count: int, labels: Ints, values: Mapping[str, Floats]
+    tallies: Sequence[Tally], sizes: Sequence[int], labels: Ints, values: Mapping[str, Floats]
 ) -> Evidence:
     spoken = headings([tally.field for tally in tallies])
     by_column = list(map(column_traits, tallies, spoken))
-    found = ([trait for traits in by_column if (trait := traits[group])] for group in range(count))
-    return Evidence(tallies, spoken, [_ranked(own) for own in found], labels, values)
+    traits = [
+        _ranked([trait for own in by_column if (trait := own[group])], size, len(tallies))
+        for group, size in enumerate(sizes)
+    ]
+    return Evidence(tallies, spoken, traits, labels, values)
 
 
 def name_segments(evidence: Evidence, known: Sequence[str | None], texts: Sequence[str]) -> list[str]:
@@ -64,7 +74,7 @@ def name_segments(evidence: Evidence, known: Sequence[str | None], texts: Sequen
     names = [known[at] or spell(at, [trait.phrase for trait in own]) for at, own in enumerate(chosen)]
     alike = _alike(names, known)
     # Where words fail many of the groups, values throughout read better than a mixture.
-    if len(alike) > _MOST_TRAITS and len(alike) > len(names) / 2:
+    if len(alike) > _FEW_ALIKE and len(alike) > len(names) / 2:
         alike = [group for group, given in enumerate(known) if not given]
     for group in alike:
         chosen[group] = _told_apart(evidence, group, chosen[group], [at for at in alike if at != group])
@@ -83,11 +93,15 @@ def _numbered_apart(names: Sequence[str], known: Sequence[str | None]) -> list[s
     return [name or next(distinct) for name in known]
 
 
-def _ranked(traits: list[Trait]) -> list[Trait]:
-    """Strongest first. Of those that read the same, only the first in the table is kept."""
+def _ranked(traits: list[Trait], size: int, columns: int) -> list[Trait]:
+    """Strongest first, without those that chance would explain or that read like an earlier one."""
+    # The Dvoretzky-Kiefer-Wolfowitz bound, shared among the columns.
+    chance = math.sqrt(math.log(max(columns, 1) / _FALSE_TRAITS) / (2 * size))
     kept: dict[str, Trait] = {}
-    for trait in sorted(traits, key=lambda trait: -trait.strength):
-        kept.setdefault(trait.phrase.casefold(), trait)
+    ranked = sorted(traits, key=lambda trait: -trait.strength)
+    for trait in ranked:
+        if trait.strength >= min(chance, _NEAR_BEST * ranked[0].strength):
+            kept.setdefault(trait.phrase.casefold(), trait)
     return list(kept.values())
 
 
@@ -159,7 +173,8 @@ def _median_phrase(tally: Spreads, heading: Heading, group: int) -> tuple[float,
     if field.kind == DATE:
         value = iso_date(median if whole < 1 else median // 1)
     else:
-        value = figure(median, (upper - lower) / 5, field.prefix, field.suffix)
+        comma = thousands_mark(tally.everyone[0], tally.everyone[-1])
+        value = figure(median, (upper - lower) * _ROUNDING, field.prefix, field.suffix, comma)
     return spread, f"{heading.words} near {value}" if spread < _TIGHT else f"median {heading.words} {value}"
 
 

@@ -68,7 +68,7 @@ def _evidence(findings: Findings, labels: Ints, members: list[Ints]) -> Evidence
     rows = findings.sample[leading_places(findings, _COMPARED_ROWS)]
     values = {column.field.name: column.values[rows] for column in findings.used}
     tallies = [tally(column, labels, members) for column in findings.used]
-    return gather_evidence(tallies, len(members), labels[rows], values)
+    return gather_evidence(tallies, list(map(len, members)), labels[rows], values)
 
 
 def _profile(

@@ -18,6 +18,8 @@ _LEAST_STRENGTH = 0.15
 _CLEAR_DELTA = 0.3
 # The middle is within this of everyone's median, in rank.
 _MIDDLE_REACH = 0.17
+# Being in the middle tells a reader less than being at an end, so it counts for this much.
+_MIDDLE_WORTH = 0.75
 # The shares of a group that may be left out at an end of its range, to set it further apart.
 _TRIMS = np.array([0, 0.05, 0.1, 0.2, 0.3])
 # From this share of zeros, having any says more than having a lot.
@@ -33,7 +35,7 @@ class Trait:
     Attributes:
         phrase: As it reads in a name: "high income".
         term: With the column's own header: "high Income".
-        strength: The share of the group that it covers, less the share of the rest.
+        strength: The share of the group that it covers, less the share of the rest; less for a vague claim.
         bounds: The least and greatest values that it covers; for a choice, its one or two `levels`.
             With neither, it covers the rows that have no value.
     """
@@ -96,13 +98,9 @@ def _amounts(tally: Spreads, heading: Heading, group: int) -> Iterator[Trait]:
     trims = _TRIMS if side else _TRIMS / 2
     lows = quantiles(own, trims) if side >= 0 else -far
     highs = quantiles(own, 1 - trims) if side <= 0 else far
-    degree = heading.degrees[side + 1]
-    if side and _is_extreme(tally, group, side):
-        degree = f"very {degree}"
-    name = tally.field.name
-    yield Trait(
-        name, f"{degree} {heading.words}", f"{degree} {name}", *_best_range(tally, group, lows, highs)
-    )
+    strength, bounds = _best_range(tally, group, lows, highs)
+    phrase, term = heading.ranked(side, bool(side) and _is_extreme(tally, group, side))
+    yield Trait(tally.field.name, phrase, term, strength * (1 if side else _MIDDLE_WORTH), bounds)
 
 
 def _none_or_some(tally: Spreads, heading: Heading, group: int) -> Iterator[Trait]:

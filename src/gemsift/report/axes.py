@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from gemsift.reading.fields import CHOICES, DATE, Field
-from gemsift.results.values import clip, figure, iso_date
+from gemsift.results.values import clip, figure, iso_date, thousands_mark
 from gemsift.results.views import Scale
 
 #: A place from 0 to 1 along an axis, and its label.
 Tick = tuple[float, str]
 
 # As many labels as fit under the narrowest chart, and how far apart they must be.
-_MOST_TICKS, _LEAST_GAP = 4, 0.17
+_MOST_STEPS, _MOST_DATES, _LEAST_GAP = 5.5, 3, 0.17
 _MOST_LEVELS, _LEVEL_LENGTH = 5, 24
 _MULTIPLES = ((1e9, "bn"), (1e6, "M"), (1e3, "k"))
 # From this many days, an axis has at least two of the unit's starts.
@@ -38,12 +38,13 @@ def ticks(scale: Scale, field: Field | None = None) -> list[Tick]:
 
 def _steps(scale: Scale) -> list[tuple[float, str]]:
     """Multiples of 1, 2 or 5 times a power of ten."""
-    rough = max((scale.high - scale.low) / (_MOST_TICKS + 0.5), scale.step)
+    rough = max((scale.high - scale.low) / _MOST_STEPS, scale.step)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough * 0.999)
     multiples = range(math.ceil(scale.low / step), math.floor(scale.high / step + 1e-9) + 1)
     largest = max(abs(scale.low), abs(scale.high))
-    return [(at * step, _compact(at * step, step, largest)) for at in multiples]
+    comma = thousands_mark(scale.low, scale.high)
+    return [(at * step, _compact(at * step, step, largest, comma)) for at in multiples]
 
 
 def _powers(scale: Scale) -> list[tuple[float, str]]:
@@ -62,13 +63,12 @@ def _dates(scale: Scale) -> list[tuple[float, str]]:
         return [(value, iso_date(value)[5:].replace("T", " ")) for value in values]
     first, last = np.array([scale.low, scale.high]).astype(np.int64).astype("M8[D]").astype(f"M8[{unit}]")
     starts = np.arange(first + 1, last + 1)
-    # A date's label is long, so fewer fit.
-    starts = starts[:: math.ceil(len(starts) / (_MOST_TICKS - 1))]
+    starts = starts[:: math.ceil(len(starts) / _MOST_DATES)]
     return [(float(start.astype("M8[D]").astype(np.int64)), str(start)) for start in starts]
 
 
-def _compact(value: float, step: float, largest: float) -> str:
+def _compact(value: float, step: float, largest: float, comma: str = ",") -> str:
     for size, letter in _MULTIPLES:
         if value and 10 * size <= largest < 1e13 and step >= size / 10:
             return figure(value / size, step / size) + letter
-    return figure(value, step)
+    return figure(value, step, comma=comma)

@@ -52,6 +52,7 @@ def render_summary(grouping: Grouping | Segmentation) -> str:
 
 def _context(grouping: Grouping | Segmentation) -> dict[str, Any]:
     table = isinstance(grouping, Segmentation)
+    undivided = table and len(grouping.groups) == 1
     found = [group.outcome for group in grouping.groups if group.outcome]
     return {
         "run": grouping.run,
@@ -65,7 +66,8 @@ def _context(grouping: Grouping | Segmentation) -> dict[str, Any]:
         "group_noun": "segment" if table else "group",
         "row_noun": "record" if table else "document",
         "terms_noun": "Traits" if table else "Distinguishing terms",
-        "unreliable": table and len(grouping.groups) == 1 and grouping.run.k is None,
+        "undivided": undivided,
+        "unreliable": undivided and grouping.run.k is None,
         "outcome": found[0] if len(found) == len(grouping.groups) else None,
         "outcome_axis": outcomes.shared_axis(found),
     }

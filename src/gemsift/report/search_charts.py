@@ -61,7 +61,8 @@ def trace_chart(search: SearchRecord) -> Chart | None:
         return None
     rounds, drawn = np.arange(1.0, len(search.traces) + 1), _thinned(len(search.traces))
     across, up = scale_over(rounds, 1), scale_over(search.traces[int(_WARM_UP * len(rounds)) :])
-    chains = zip(search.traces[drawn].T, heat(search.traces.shape[1]), strict=True)
+    traces = np.where(search.traces < up.low, np.nan, search.traces)
+    chains = zip(traces[drawn].T, heat(search.traces.shape[1]), strict=True)
     strokes = [line(across.place(rounds[drawn]), up.place(trace), color) for trace, color in chains]
     return Chart(axis("round", across), axis("penalised log-likelihood", up), strokes[::-1])
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gemsift.reading.fields import CHOICES
+from gemsift.reading.fields import CHOICES, YES_NO
 from gemsift.report.grids import ALL_MISSING, Cell, share_cell, spread_cell
 from gemsift.report.wording import NOTHING, cell_value
-from gemsift.results.segments import Profile, Quartiles, Segment, Segmentation
+from gemsift.results.segments import LevelShare, Profile, Quartiles, Segment, Segmentation
 from gemsift.results.values import clip, magnitude
 from gemsift.results.views import Facet
 
@@ -16,6 +16,8 @@ from gemsift.results.views import Facet
 _USED_SHOWN, _DESCRIBED_SHOWN = 8, 3
 # Beside its commonest level, a choice shows the next if that has this share.
 _SECOND_LEVEL = 0.2
+# A member's values take more digits than a median, so that they can be found in the input.
+_MEMBER_FINER = 10_000
 _PASSAGE_LENGTH, _ID_LENGTH = 280, 60
 _OWN_COLUMNS = ("row", "group", "group_name", "family", "subgroup", "confidence", "note")
 
@@ -79,12 +81,17 @@ def _comparisons(profile: Profile, facet: Facet) -> Iterator[Comparison]:
         return
     if not profile.levels:
         yield Comparison(name, None, used, ALL_MISSING, Cell(NOTHING))
-    commonest = sorted(profile.levels, key=lambda level: -level.share)[: 1 if len(profile.levels) == 2 else 2]
-    for at, level in enumerate(commonest):
-        if not at or level.share >= _SECOND_LEVEL:
-            cells = share_cell(level.share, profile.missing), share_cell(level.overall, facet.missing)
-            share, overall = round(100 * level.share, 1), round(100 * level.overall, 1)
-            yield Comparison(name, level.level, used, *cells, (0, share, share), (0, overall, overall))
+    for level in _levels_shown(profile):
+        cells = share_cell(level.share, profile.missing), share_cell(level.overall, facet.missing)
+        share, overall = round(100 * level.share, 1), round(100 * level.overall, 1)
+        yield Comparison(name, level.level, used, *cells, (0, share, share), (0, overall, overall))
+
+
+def _levels_shown(profile: Profile) -> Sequence[LevelShare]:
+    if profile.kind == YES_NO:
+        return profile.levels[1:]
+    commonest = sorted(profile.levels, key=lambda level: -level.share)
+    return commonest[: 2 if len(commonest) > 2 and commonest[1].share >= _SECOND_LEVEL else 1]
 
 
 def _span(quartiles: Quartiles | None, facet: Facet) -> list[float]:
@@ -93,7 +100,10 @@ def _span(quartiles: Quartiles | None, facet: Facet) -> list[float]:
 
 
 def _member(segmentation: Segmentation, row: int, facets: Mapping[str, Facet]) -> Member:
-    values = [cell_value(value, facets[name]) for name, value in segmentation.portrait.members[row].items()]
+    values = [
+        cell_value(value, facets[name], _MEMBER_FINER)
+        for name, value in segmentation.portrait.members[row].items()
+    ]
     text = "" if segmentation.texts is None else segmentation.texts[row - 1] or ""
     return Member(row, _identity(segmentation, row), values, clip(text.strip(), _PASSAGE_LENGTH))
 

@@ -4,7 +4,7 @@ import math
 
 from gemsift.reading.fields import CHOICES
 from gemsift.results.grouping import Value
-from gemsift.results.values import clip, figure
+from gemsift.results.values import clip, figure, thousands_mark
 from gemsift.results.views import Facet
 
 # A group that keeps three quarters of its members under resampling is safe to quote.
@@ -52,13 +52,17 @@ def percent(part: float) -> str:
     return ">99%" if 0.99 < part < 1 else f"{part:.0%}"
 
 
-def cell_value(value: Value | None, facet: Facet) -> str:
+def cell_value(value: Value | None, facet: Facet, finer: float = 1) -> str:
     """A value of a column, with its unit and no more digits than tell it from the column's others."""
     field = facet.field
     if value is None:
         return NOTHING
     if not isinstance(value, str):
-        return figure(value, min(facet.grain, _whole_step(value)), field.prefix, field.suffix)
+        step, comma = (
+            min(facet.grain / finer, _whole_step(value)),
+            thousands_mark(facet.scale.low, facet.scale.high),
+        )
+        return figure(value, step, field.prefix, field.suffix, comma)
     if field.kind in CHOICES:
         return clip(value, LABEL_LENGTH)
     # A column that spans only days needs its hours.

@@ -33,7 +33,12 @@ def magnitude(value: Value) -> float:
     return value
 
 
-def figure(number: float, step: float = 0, prefix: str = "", suffix: str = "") -> str:
+def thousands_mark(low: float, high: float) -> str:
+    """None for a column that lies between these and looks like years."""
+    return "" if low > 1800 and high < 2200 else ","
+
+
+def figure(number: float, step: float = 0, prefix: str = "", suffix: str = "", comma: str = ",") -> str:
     """A number to the decimal place of `step`; without one, to three digits or all its whole ones."""
     if number == 0:
         return f"{prefix}0{suffix}"
@@ -43,8 +48,6 @@ def figure(number: float, step: float = 0, prefix: str = "", suffix: str = "") -
     if not -6 <= leading < _DIGITS + 2:
         digits = f"{size:.{max(places + leading + 1, 1) if step > 0 else 3}g}"
     else:
-        # Whole numbers near the present are mostly years, which take no comma.
-        comma = "" if not prefix and 1900 <= size <= 2100 and size.is_integer() else ","
         digits = f"{size:{comma}.{max(places, 0)}f}"
         digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return f"{'−' if number < 0 and size else ''}{prefix}{digits}{suffix}"
