@@ -1,4 +1,4 @@
-"""Find the groups in a pile of documents, name them, and show them in a report.
+"""Find the groups in a pile of documents or a table of users, name them, and show them in a report.
 
 >>> result = gemsift.cluster("requests.csv")
 >>> result.save("out")
@@ -11,6 +11,7 @@ from gemsift.compute.forks import watch_forks
 from gemsift.errors import GemsiftError, InputError, MissingExtraError, ModelFileError, OutputError
 
 if TYPE_CHECKING:
+    from gemsift.clustering.gem.estimator import GEM
     from gemsift.features.lsi import LSI
     from gemsift.features.vectorizer import Vectorizer
     from gemsift.jobs.assign import Assigned, Model, assign, load
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "GEM",
     "LSI",
     "Assigned",
     "GemsiftError",
@@ -38,6 +40,7 @@ __all__ = [
 
 # Imported on first use: scikit-learn alone takes about a second to load.
 _HOMES = {
+    "GEM": "clustering.gem.estimator",
     "LSI": "features.lsi",
     "Vectorizer": "features.vectorizer",
     "Assigned": "jobs.assign",

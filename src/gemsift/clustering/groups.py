@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gemsift.clustering.agreement import jaccard_stability
 from gemsift.clustering.centroids import centres, keep_groups, nearest_centres, polish
 from gemsift.clustering.rule import Rule, learn_rule
 from gemsift.clustering.skeleton import (
@@ -71,7 +72,7 @@ def find_groups(features: Features, k: int | None, seed: int) -> Partition:
     rule, fitted = learn_rule(features, cores, neighbours.graph(neighbours.rows.shape[1]))
     labels = keep_groups(rule.scores(features).argmax(axis=1), fitted, count)
     others = [at for at in range(1, len(samples)) if at != best]
-    stability = jaccard_stability(cores, [samples[at] for at in others], [cuts[at] for at in others])
+    stability = jaccard_stability(cores, [samples[at] for at in others], [cuts[at] for at in others], count)
     return Partition(rule, labels, stability, vectors, averaged, neighbours)
 
 
@@ -104,19 +105,3 @@ def _count(skeletons: list[Skeleton], documents: int) -> int:
     shortest = min(len(skeleton.explained) for skeleton in skeletons)
     explained = np.mean([skeleton.explained[:shortest] for skeleton in skeletons], axis=0)
     return best_count(explained, documents, 2, min(_MOST_FOUND, documents // _DOCUMENTS_A_GROUP))
-
-
-def jaccard_stability(labels: Ints, samples: list[Ints], repeats: list[Ints]) -> Floats:
-    """Each group's mean best Jaccard overlap with a resample's groups, on that resample's rows.
-
-    A resample that holds none of a group says nothing about it.
-    """
-    count = int(labels.max()) + 1
-    total, seen = np.zeros(count), np.zeros(count)
-    for members, repeat in zip(samples, repeats, strict=True):
-        width = int(repeat.max()) + 1
-        shared = np.bincount(labels[members] * width + repeat, minlength=count * width).reshape(count, width)
-        union = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
-        total += (shared / np.maximum(union, 1)).max(axis=1)
-        seen += shared.any(axis=1)
-    return total / np.maximum(seen, 1)

@@ -5,12 +5,25 @@ from hashlib import blake2b
 
 import numpy as np
 
-from gemsift.compute.arrays import Ints
+from gemsift.compute.arrays import Floats, Ints
+
+# Keeps the temporary arrays in the cache.
+_BLOCK_ROWS = 4096
 
 
 def content_hashes(records: Iterable[bytes]) -> Ints:
     """A 64-bit hash of each record, the same on every platform."""
     return np.frombuffer(b"".join([blake2b(record, digest_size=8).digest() for record in records]), "<u8")
+
+
+def row_hashes(table: Floats) -> Ints:
+    """A 64-bit hash of each row of float64, in which every NaN is alike, and so are 0 and -0."""
+    hashes, salts = np.zeros(len(table), np.uint64), scramble(np.arange(table.shape[1], dtype=np.uint64), 1)
+    for start in range(0, len(table), _BLOCK_ROWS):
+        block = table[start : start + _BLOCK_ROWS] + 0.0
+        block[np.isnan(block)] = np.nan
+        hashes[start : start + _BLOCK_ROWS] = scramble(block.view(np.uint64) ^ salts).sum(axis=1)
+    return hashes
 
 
 def scramble(values: Ints, seed: int = 0) -> Ints:

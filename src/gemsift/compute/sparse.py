@@ -49,6 +49,13 @@ def sparse_product(left: Any, right: Floats) -> Floats:
     return product
 
 
+def check_indices(matrix: Any) -> Any:
+    """The same dense or CSR matrix. scikit-learn lets bad indices through, and the kernels check no bounds."""
+    if issparse(matrix):
+        type(matrix)(matrix).check_format(full_check=True)
+    return matrix
+
+
 def any_product(left: Any, right: Floats) -> Floats:
     """`left @ right` for a dense or valid CSR matrix."""
     return sparse_product(left, right) if issparse(left) else dense_product(left, right)

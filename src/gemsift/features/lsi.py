@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gemsift.compute.arrays import Floats
 from gemsift.compute.blocks import threads
-from gemsift.compute.sparse import any_product
+from gemsift.compute.sparse import any_product, check_indices
 from gemsift.features.svd import truncated_svd
 
 
@@ -103,8 +103,5 @@ class LSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         return tags
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
-        X = validate_data(self, X, accept_sparse="csr", dtype=[np.float64, np.float32], reset=reset)
-        if issparse(X):
-            # scikit-learn lets bad indices through, and the kernels check no bounds.
-            type(X)(X).check_format(full_check=True)
-        return X
+        dtypes = [np.float64, np.float32]
+        return check_indices(validate_data(self, X, accept_sparse="csr", dtype=dtypes, reset=reset))

@@ -6,10 +6,8 @@ import numpy as np
 
 from gemsift.clustering.gem.records import Rows
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
+from gemsift.features.fences import fences_of
 
-# A value is absurd if it lies this many spans beyond the span of all but the most extreme few.
-_FENCE_SPANS = 0.75
-_FEWEST_FENCED = 12
 # A value that this many rows share, and this share of them, shows the step that its column is rounded to.
 _TIE_ROWS, _TIE_SHARE = 3, 0.02
 
@@ -37,6 +35,12 @@ class Coding:
         """(n, d) which numbers lie beyond the fences."""
         numbers = table[:, self.numeric]
         return (numbers < self.fences[0]) | (numbers > self.fences[1])
+
+    def restore(self, numbers: Floats) -> Floats:
+        """Standardised (..., d) numbers as whole rows in their own units, with NaN for each category."""
+        whole = np.full((*numbers.shape[:-1], len(self.numeric) + len(self.categorical)), np.nan)
+        whole[..., self.numeric] = numbers * self.scales + self.centres
+        return whole
 
     def rows(self, table: Floats, weights: Floats, priors: Floats, *, fenced: bool = True) -> Rows:
         """Absurd numbers, if `fenced`, and levels that were never seen are missing."""
@@ -75,17 +79,6 @@ def learn_coding(table: Floats, weights: Floats, categorical: Flags | None, same
         np.concatenate([np.zeros(0), *levels]),
         offsets_of([len(own) for own in levels]),
     )
-
-
-def fences_of(values: Floats) -> tuple[float, float]:
-    """The least and greatest value that is not absurd. Too few rows lie beyond them to be a group."""
-    if len(values) < _FEWEST_FENCED:
-        return -np.inf, np.inf
-    few = max(1, round(len(values) ** 0.5 / 5))
-    low, high = np.partition(values, (few, -1 - few))[[few, -1 - few]]
-    # The span of a small sample is less sure, so it gets more room.
-    room = (high - low) * (_FENCE_SPANS + 20 / len(values)) if high > low else np.inf
-    return float(low - room), float(high + room)
 
 
 def _measure(column: Floats, weights: Floats) -> tuple[float, float, float, float]:

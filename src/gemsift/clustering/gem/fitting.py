@@ -1,6 +1,6 @@
 """GEM from a matrix to a fitted model: sample, search, finish on all rows, and merge."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,12 +9,13 @@ from gemsift.clustering.gem.coding import learn_coding, level_shares, rounding_n
 from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.merging import find_voters, merge_components
 from gemsift.clustering.gem.model import GroupMixture
-from gemsift.clustering.gem.priors import log_priors
-from gemsift.clustering.gem.records import FULL, SHAPES
-from gemsift.clustering.gem.sampling import by_value, distinct_rows, priority_sample, row_hashes
+from gemsift.clustering.gem.priors import RULED_OUT, log_priors
+from gemsift.clustering.gem.records import FULL, SHAPES, Rows
+from gemsift.clustering.gem.sampling import by_value, distinct_rows, priority_sample
 from gemsift.clustering.gem.search import Search
 from gemsift.clustering.gem.tempering import Plan, Tempered
-from gemsift.compute.arrays import Flags, Floats
+from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.hashing import row_hashes
 from gemsift.errors import InputError
 
 #: A covariance takes memory as the square of this, and time as the cube.
@@ -47,52 +48,51 @@ class Options:
     tol: float = 1e-6
     seed: int = 0
 
+    def log_priors(self, prior: Floats, spares: bool) -> Floats:
+        """A blend takes the prior memberships as they are."""
+        return log_priors(prior, 1.0 if self.alpha else self.prior_strength, spares)
+
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
     """A model, and how it was found.
 
     Attributes:
-        criteria: For each count of components tried, -2 times the best objective on the sample.
+        order: The place in the `final` state of each of the model's components.
+        criteria: For each count of components tried, -2 times the best objective on the sample, in the
+            table's own units.
         path: (steps, components, d) the standardised means on the way to the fit.
         chains: The run at the chosen count, if there was one.
     """
 
     model: GroupMixture
     final: State
+    order: Ints
     criteria: dict[int, float]
     path: Floats
     chains: Tempered | None
 
 
 class Fitter:
-    """Holds one table ready to be fitted, at any number of groups."""
+    """Holds one table ready to be fitted, at any count of components.
+
+    Equal rows are fitted as one, with their weights added, so a weight is the same as repeating a row.
+    """
 
     def __init__(
         self, table: Floats, weights: Floats, prior: Floats, categorical: Flags | None, options: Options
     ) -> None:
-        hashes = row_hashes(table) + 3 * row_hashes(prior) if prior.shape[1] else row_hashes(table)
-        rows, totals, uniforms = distinct_rows(hashes, weights, options.seed)
-        _check(table.shape[1], len(rows), prior.shape[1], options.k)
-        table, prior = table[rows], prior[rows]
-        self.options = options
-        self.coding = coding = learn_coding(table, totals, categorical, options.shape == "spherical")
-        spares = options.k is None or options.k > prior.shape[1]
-        priors = log_priors(prior, 1.0 if options.alpha else options.prior_strength, spares)
-        self.rows = coding.rows(table, totals, priors)
-        chosen, shares = priority_sample(totals, uniforms, _sample_size(len(coding.numeric), options.k))
-        order = by_value(np.hstack([table[chosen], prior[chosen]]))
-        sample = self.rows.take(chosen[order])._replace(weights=shares[order])
-        problem = Problem(
-            sample,
-            _BARE_FLOOR + np.zeros(len(coding.numeric)) if options.shrinkage == 0 else _FLOOR + rounding_noise(sample),
-            level_shares(self.rows, coding.starts),
-            coding.starts,
-            _shapes(options, len(coding.numeric)),
-            options.shrinkage,
-            options.free_weights,
-            options.alpha,
-        )
+        self.table, self.options = table, options
+        self.hashes = row_hashes(table) + 3 * row_hashes(prior) if prior.shape[1] else row_hashes(table)
+        self.distinct, totals, uniforms = distinct_rows(self.hashes, weights, options.seed)
+        _check(table.shape[1], len(totals), prior.shape[1], options.k)
+        self.priors = options.log_priors(prior, options.k is None or options.k > prior.shape[1])
+        distinct = table[self.distinct]
+        self.coding = learn_coding(distinct, totals, categorical, options.shape == "spherical")
+        self.rows = self.coding.rows(distinct, totals, self.priors[:, self.distinct])
+        chosen, shares = priority_sample(totals, uniforms, _sample_size(len(self.coding.numeric), options.k))
+        order = by_value(np.hstack([distinct[chosen], prior[self.distinct[chosen]]]))
+        problem = self._problem(self.rows.take(chosen[order])._replace(weights=shares[order]))
         self.search = begin_search(problem, options, np.random.default_rng(options.seed))
 
     @property
@@ -104,25 +104,71 @@ class Fitter:
         options, search = self.options, self.search
         if options.k is not None:
             return search.cover(options.k, self.most if options.merge else options.k)
-        count = search.find_count(self.most)
-        tested = count > 1 and options.merge and not search.problem.known
-        return 1 if tested and not has_structure(search.problem.rows, search.generator) else count
+        count = search.approach(self.most)
+        return search.refine(self.most) if count == 1 or not options.merge or self.structured() else 1
+
+    def structured(self) -> bool:
+        """Whether there is more to the table than unrelated columns."""
+        return bool(self.search.problem.known) or has_structure(self.search.problem.rows, self.search.generator)
 
     def finish(self, count: int, groups: int | None) -> Fitted:
-        """Plain EM on all rows from the best of this count, which is then merged into `groups`."""
+        """Plain EM on all rows from the best of this count, whose components are then merged into `groups`."""
         options, search = self.options, self.search
         replica = search.found[count]
-        path, state, sampled = list(replica.path), replica.state, search.problem.size < len(self.rows.weights)
+        path, state = list(replica.path), replica.state
+        problem = search.problem.on(self.rows) if search.problem.size < len(self.distinct) else search.problem
         if options.max_iter:
-            problem = search.problem.on(self.rows) if sampled else search.problem
             state = iterate(problem, state.mixture, options.max_iter, options.tol * problem.total, path=path)
-        criteria = {size: -2 * search.found[size].state.objective for size in sorted(search.found)}
-        if not sampled:
-            criteria[count] = -2 * state.objective
-        least = groups or (1 if options.merge else count)
-        owners = merge_components(search.problem, state.mixture, least, groups)
-        model = GroupMixture(self.coding, state.mixture, owners, find_voters(search.problem, state.mixture, owners))
-        return Fitted(model, state, criteria, np.array(path), search.runs.get(count))
+        objectives = {size: search.found[size].state.objective for size in sorted(search.found)}
+        if problem is search.problem:
+            objectives[count] = state.objective
+        sample = search.problem.rows
+        stretch = float(np.log(self.coding.scales) @ ~np.isnan(sample.numbers) @ sample.weights)
+        owners = merge_components(search.problem, state.mixture, groups or (1 if options.merge else count), groups)
+        voters = find_voters(search.problem, state.mixture, owners)
+        owners, order = _by_size(owners, np.exp(state.mixture.log_weights), problem.known)
+        model = GroupMixture(self.coding, state.mixture.select(order), owners[order], voters[order])
+        criteria = {size: 2 * (stretch - objective) for size, objective in objectives.items()}
+        return Fitted(model, state, order, criteria, np.array(path)[:, order], search.runs.get(count))
+
+    def label(self, model: GroupMixture) -> tuple[Ints, Floats]:
+        """Each row's group and its membership there. A group that is no row's likeliest is given the row
+        that is likeliest in it, of those that can be spared."""
+        labels, memberships = model.judge(self.table, self.priors, self.options.alpha)
+        sizes = np.bincount(labels[self.distinct], minlength=model.count)
+        if sizes.all():
+            return labels, memberships
+        rows = self.distinct[by_value(self.table[self.distinct])]
+        logs = model.log_memberships(self.table[rows], self.priors[:, rows], self.options.alpha)
+        for group in np.flatnonzero(sizes == 0):
+            at = np.where(sizes[labels[rows]] > 1, logs[:, group], -np.inf).argmax()
+            if logs[at, group] > RULED_OUT:
+                sizes[labels[rows[at]]] -= 1
+                copies = self.hashes == self.hashes[rows[at]]
+                labels[copies], memberships[copies] = group, np.exp(logs[at, group])
+        return labels, memberships
+
+    def _problem(self, sample: Rows) -> Problem:
+        options, width = self.options, len(self.coding.numeric)
+        return Problem(
+            sample,
+            np.full(width, _BARE_FLOOR) if options.shrinkage == 0 else _FLOOR + rounding_noise(sample),
+            level_shares(self.rows, self.coding.starts),
+            self.coding.starts,
+            _shapes(options, width),
+            options.shrinkage,
+            options.free_weights,
+            options.alpha,
+            cores=options.k is None or not options.merge,
+        )
+
+
+def _by_size(owners: Ints, weights: Floats, known: int) -> tuple[Ints, Ints]:
+    """The owners renumbered, known groups first and the rest largest first, and the components' new order."""
+    sizes = np.bincount(owners, weights)
+    sizes[:known] = np.inf
+    owners = np.argsort(np.argsort(-sizes.round(6), kind="stable"))[owners]
+    return owners, np.lexsort((-weights, owners))
 
 
 def begin_search(problem: Problem, options: Options, generator: np.random.Generator) -> Search:

@@ -33,7 +33,7 @@ class Problem:
         shapes: (4,) those allowed.
         shrinkage: Imagined rows behind each covariance; None to learn it, and 0 for no priors at all.
         alpha: The weight of the prior memberships in a blend, or 0 to multiply them in.
-        breadth: The log determinant of all the data's whitener.
+        cores: Whether a component may be split into a core and its outskirts, which never makes a group.
     """
 
     rows: Rows
@@ -44,7 +44,7 @@ class Problem:
     shrinkage: float | None
     free_weights: bool
     alpha: float
-    breadth: float = math.nan
+    cores: bool
 
     @cached_property
     def total(self) -> float:
@@ -187,7 +187,7 @@ def _maximise(problem: Problem, tally: Tally, mixture: Mixture, learn: bool) -> 
         tally, mixture, problem.noise, problem.shapes, learn, learn and problem.shrinkage is None, shrink
     )
     least = min(min(width + 3.0, _FEWEST_ROWS) if shrink else 2.0 * (width + 1), problem.total / (2 * count))
-    cost += maximisation.update_weights(tally.masses, mixture, problem.free_weights, problem.breadth, least)
+    cost += maximisation.update_weights(tally.masses, mixture, problem.free_weights, least)
     if len(problem.overall):
         strength = _SHARE_STRENGTH if shrink else _NO_STRENGTH
         cost += maximisation.update_shares(tally, mixture, problem.overall, problem.starts, strength)

@@ -274,10 +274,9 @@ def draw_means(mixture: Mixture, masses: Floats, normals: Floats, temperature: f
 
 
 @kernel
-def update_weights(masses: Floats, mixture: Mixture, free: bool, breadth: float, least: float) -> float:
-    """Set the mixing weights, and return what they and the means cost in log-likelihood.
+def update_weights(masses: Floats, mixture: Mixture, free: bool, least: float) -> float:
+    """Set the mixing weights, and return BIC's price for them and the means, in log-likelihood.
 
-    A mean's prior is the spread of all the data, whose whitener has the log determinant `breadth`.
     Each row that a component lacks of the `least` is charged for too.
     """
     count, width = mixture.means.shape
@@ -287,10 +286,4 @@ def update_weights(masses: Floats, mixture: Mixture, free: bool, breadth: float,
     for j in range(count):
         mixture.log_weights[j] = math.log(max(masses[j], 1e-10) / total if free else 1 / count)
         cost += _SHORTFALL * max(least - masses[j], 0.0)
-        if math.isnan(breadth):
-            cost += 0.5 * width * math.log(total)
-            continue
-        cost += 0.5 * width * (1 + math.log(max(masses[j], 1.0))) - breadth
-        for a in range(width):
-            cost += math.log(mixture.whiteners[j, a, a])
-    return cost + 0.5 * free * (count - 1) * math.log(max(total, 1.0))
+    return cost + 0.5 * (count * width + free * (count - 1)) * math.log(max(total, 1.0))

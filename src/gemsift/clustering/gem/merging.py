@@ -14,7 +14,7 @@ from gemsift.compute.arrays import Flags, Floats, Ints, members_of
 # A valley at this share of the lower peak or more is a ripple, however many rows there are.
 _RIPPLE = 0.9
 # Rows times the valley's squared depth grows as the square of its z-score. Five rows far from the rest pass.
-_SURE = 4.5
+_SURE = 4.0
 # A component speaks for its group if this share of its rows are nearest to that group's summit.
 _OWN_SHARE = 0.55
 _NEIGHBOURS = 6
@@ -37,7 +37,8 @@ def merge_components(problem: Problem, mixture: Mixture, least: int = 1, most: i
         # Among equal saddles, as for a component on a slope, the greatest overlap wins.
         parents = np.where(allowed, saddles + 1e-3 * overlaps / masses[:, None], -np.inf).argmax(axis=1)
         valleys = np.exp(np.minimum(saddles[np.arange(mixture.size), parents] - peaks, 0))
-        sureness = masses * np.square(1 - valleys) / min(_SURE, problem.total / 8)
+        # A small component's own parameters deepen its valley.
+        sureness = masses**2 / (masses + problem.width + 1) * np.square(1 - valleys) / min(_SURE, problem.total / 8)
         standing = np.where(allowed.any(axis=1), np.minimum(sureness, (1 - valleys) / (1 - _RIPPLE)), np.inf)
         weakest = int(standing.argmin())
         if standing[weakest] >= 1 and count <= (most or count):

@@ -21,7 +21,7 @@ class GroupMixture:
     """A mixture of standardised rows, whose components are gathered into groups.
 
     Attributes:
-        owners: (components,) each one's group, from 0.
+        owners: (components,) each one's group, rising from 0.
         voters: (components,) those that count toward memberships. Every group has one.
     """
 
@@ -66,6 +66,25 @@ class GroupMixture:
 
         return np.concatenate([np.zeros(0), *map_blocks(measure, len(table), self._block)])
 
+    def parameters(self) -> tuple[Floats, Floats, Floats]:
+        """The weights, means and covariances, for every column and in its own units."""
+        coding, mixture = self.coding, self.mixture
+        means = coding.restore(mixture.means)
+        covariances = np.zeros((*means.shape, means.shape[1]))
+        stretched = mixture.covariances * np.outer(coding.scales, coding.scales)
+        covariances[:, coding.numeric[:, None], coding.numeric] = stretched
+        for column, first, last in zip(coding.categorical, coding.starts, coding.starts[1:], strict=False):
+            if last > first:
+                shares, values = np.exp(mixture.log_shares[:, first:last]), coding.levels[first:last]
+                means[:, column] = shares @ values
+                covariances[:, column, column] = (shares * np.square(values - means[:, column, None])).sum(axis=1)
+        return np.exp(mixture.log_weights), means, covariances
+
+    def distances(self, table: Floats, labels: Ints) -> Floats:
+        """How unlikely each row is in its own group. The most typical rows have the least."""
+        joints = self._log_joints(table, fenced=True)
+        return -log_sums(np.where(self.owners == labels[:, None], joints, -np.inf))
+
     @property
     def _block(self) -> int:
         return max(_BLOCK_CELLS // (self.mixture.size + len(self.coding.numeric)), 256)
@@ -79,8 +98,6 @@ class GroupMixture:
         logs = self._log_joints(table, fenced=True)
         if self.count < self.mixture.size:
             logs = np.column_stack([log_sums(logs[:, own]) for own in members_of(np.where(self.voters, self.owners, -1), self.count)])
-        elif (np.diff(self.owners) < 0).any():
-            logs = logs[:, np.argsort(self.owners)]
         odds = np.zeros((1, self.count))
         if priors is not None and len(priors):
             odds = priors[np.minimum(np.arange(self.count), len(priors) - 1)].T

@@ -11,6 +11,7 @@ from gemsift.compute.arrays import Flags, Floats, Ints, members_of
 # A trial split is a small fit of its own. These are enough to tell a real one.
 _SPLIT_ROWS, _SPLIT_STEPS = 600, 8
 _CUTTING_ROUNDS = 4
+_CUTS = ("standardised", "whitened", "core", "standardised", "whitened")
 # About what a split gains in likelihood when there is nothing to find.
 _CHANCE_GAIN = 3.0
 # Trial splits at a stage of growth, shared among the components.
@@ -103,8 +104,9 @@ def _split(
         local = everyone.on(everyone.rows.take(np.sort(generator.permutation(len(members))[:most])))
     whole = iterate(local, mixture.select(np.array([component])), 1, 0)
     pair = whole.mixture.select(np.zeros(2, np.int64))
-    first = generator.integers(2)
-    cuts = (_cut(local.rows, whole.mixture, (first + at) % 2 == 0, generator) for at in range(tries))
+    kinds = _CUTS if problem.cores else _CUTS[:2]
+    first = generator.integers(len(kinds))
+    cuts = (_cut(local.rows, whole.mixture, kinds[(first + at) % len(kinds)], generator) for at in range(tries))
     best = max(
         (iterate(local, pair, _SPLIT_STEPS, 0.1, labels=cut.astype(np.int64)) for cut in cuts),
         key=lambda state: state.objective,
@@ -134,11 +136,15 @@ def points_of(rows: Rows, whole: Mixture, whiten: bool) -> Floats:
     return np.vstack([points, 1.5 * (flags - flags.mean(axis=1, keepdims=True))[:-1]])
 
 
-def _cut(rows: Rows, whole: Mixture, whiten: bool, generator: np.random.Generator) -> Flags:
-    """A few rounds of 2-means from a random direction."""
-    points = points_of(rows, whole, whiten)
-    side = generator.standard_normal(len(points)) @ points > 0
-    for _ in range(_CUTTING_ROUNDS):
+def _cut(rows: Rows, whole: Mixture, kind: str, generator: np.random.Generator) -> Flags:
+    """The core and the outskirts, or a few rounds of 2-means from a random direction."""
+    points = points_of(rows, whole, kind != "standardised")
+    if kind == "core":
+        lengths = np.einsum("ij,ij->j", points, points)
+        side = lengths > lengths.mean() / 2
+    else:
+        side = generator.standard_normal(len(points)) @ points > 0
+    for _ in range(0 if kind == "core" else _CUTTING_ROUNDS):
         if not 0 < (count := np.count_nonzero(side)) < len(side):
             break
         one, other = points @ side / count, points @ ~side / (len(side) - count)

@@ -9,6 +9,8 @@ from gemsift.errors import InputError
 
 # The log of "impossible". It is finite, so that sums and differences of logs stay numbers.
 _NEVER = -1e12
+#: A log membership below this was ruled out by a prior.
+RULED_OUT = _NEVER / 2
 
 
 def checked_prior(prior: Any, rows: int) -> Floats:

@@ -6,20 +6,6 @@ from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.hashing import scramble
 
 
-def row_hashes(table: Floats) -> Ints:
-    """A 64-bit hash of each row of floats, in which every NaN is alike, and so are 0 and -0."""
-    hashes = np.zeros(len(table), np.uint64)
-    for start in range(0, len(table), 8192):
-        block = table[start : start + 8192] + 0.0
-        block[np.isnan(block)] = np.nan
-        hashes[start : start + 8192] = scramble(block.view(np.uint64) ^ _salts(table.shape[1])).sum(axis=1)
-    return hashes
-
-
-def _salts(width: int) -> Ints:
-    return scramble(np.arange(width, dtype=np.uint64), 1)
-
-
 def distinct_rows(hashes: Ints, weights: Floats, seed: int) -> tuple[Ints, Floats, Floats]:
     """One row for each hash that has weight, their total weights, and a uniform number for each."""
     keys = scramble(hashes, seed)

@@ -88,7 +88,7 @@ class Search:
     def groups(self, count: int) -> int:
         return int(merge_components(self.problem, self.found[count].state.mixture).max()) + 1
 
-    def climb(self, count: int, most: int) -> None:
+    def climb(self, count: int, most: int, futile: Callable[[int], bool]) -> None:
         """Add components, more at each stage, for as long as they pay or promise to."""
         idle = 0
         while count < most:
@@ -102,7 +102,7 @@ class Search:
             if idle >= _PATIENCE and not (promising and count < 4 * self.leader and count > _FEW):
                 return
             # By now further components only refine the shapes of the groups.
-            if count > _FEW and count > 10 + 3 * self.groups(count):
+            if futile(count) or (count > _FEW and count > 10 + 3 * self.groups(count)):
                 return
 
     def descend(self, count: int, least: int) -> None:
@@ -111,16 +111,21 @@ class Search:
             self.note(self.step(count, count - 1))
             count -= 1
 
-    def find_count(self, most: int) -> int:
-        """The best count of components: overshoot it, come back down, then run the chains around it."""
+    def approach(self, most: int, futile: Callable[[int], bool] = lambda count: False) -> int:
+        """About the best count of components: overshoot it, and come back down, unless that is `futile`."""
         least = max(self.problem.known, 1)
         self.note(starts.from_known(self.problem, self.whole))
-        self.climb(least, most)
-        self.descend(max(sorted(count for count in self.found if count >= self.leader)[:3]), least)
-        for _ in range(_PATIENCE + 1):
+        self.climb(least, most, futile)
+        if not futile(self.leader):
+            self.descend(max(sorted(count for count in self.found if count >= self.leader)[:3]), least)
+        return self.leader
+
+    def refine(self, most: int) -> int:
+        """The best count: run the chains at the leader, and look to each side of what they find."""
+        for _ in range(_PATIENCE):
             self.solve(count := self.leader)
             for direction in (1, -1):
-                while least <= self.leader + direction <= most:
+                while max(self.problem.known, 1) <= self.leader + direction <= most:
                     if not self.note(self.step(self.leader, self.leader + direction)):
                         break
             if self.leader == count:

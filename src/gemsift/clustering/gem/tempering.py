@@ -9,10 +9,10 @@ import numpy as np
 from gemsift.clustering.gem.loop import THREAD_WORK, Heat, Problem, State, iterate
 from gemsift.clustering.gem.moves import relocate
 from gemsift.compute.arrays import Floats
-from gemsift.compute.blocks import map_items
+from gemsift.compute.blocks import Output, map_items
 
 # A round's steps with drawn memberships, and the most steps of plain EM that then settle it.
-_HOT_STEPS, _SETTLING_STEPS = 3, 12
+_HOT_STEPS, _SETTLING_STEPS = 6, 14
 #: Changes in the objective below this mean the same optimum.
 SAME = 0.5
 
@@ -76,7 +76,7 @@ def temper(problem: Problem, starts: Sequence[Replica], plan: Plan, generator: n
     return Tempered(best, np.array(traces), exchanges / max(len(traces) - 1, 1))
 
 
-def map_chains(task: Callable[[int], Replica], chains: int, problem: Problem, count: int) -> list[Replica]:
+def map_chains(task: Callable[[int], Output], chains: int, problem: Problem, count: int) -> list[Output]:
     """Each chain's task, on threads unless the steps are so short that they would only wait for Python."""
     threaded = problem.size * problem.row_work(count) > THREAD_WORK // 4
     return map_items(task, range(chains)) if threaded else [task(chain) for chain in range(chains)]

@@ -1,0 +1,125 @@
+"""How many segments a table of users has.
+
+Its columns depend on each other in more ways than any mixture has, so the criterion asks for ever more
+components, each of which barely pays. Its answer stands only if it survives resampling. Otherwise a handful
+of segments that do survive is taken.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from gemsift.clustering.gem.fitting import Fitted, Fitter
+from gemsift.clustering.gem.merging import merge_components
+from gemsift.clustering.gem.stability import Stability, measure_stability
+from gemsift.compute.arrays import Floats, Ints
+
+# The least mean adjusted Rand index under resampling: of many groups, of a handful, and of anything that is
+# called a group.
+_STABLE_MANY, _STABLE, _RELIABLE = 0.85, 0.75, 0.5
+# As many segments as a team can keep in mind, and the least share that is worth one of those places.
+_HANDFUL, _LEAST_SHARE = 6, 0.05
+# Each segment of a handful must add this much to the logarithm of what they explain: about a fifth.
+_WORTH = 0.18
+# In so few columns, all numbers, the rows show each valley directly, and the peaks need no further test.
+_FEW_NUMBERS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """The fit, each group's stability, and the agreement of each count of components that was resampled."""
+
+    fitted: Fitted
+    overlaps: Floats
+    agreements: dict[int, float]
+
+
+def find_segments(fitter: Fitter) -> Segments:
+    chooser = _Chooser(fitter)
+    count, groups = (fitter.choose(), fitter.options.k) if fitter.options.k else chooser.choose()
+    fitted = fitter.finish(count, groups)
+    owners, stability = chooser.stability(count, fitted.model.count)
+    overlaps = np.zeros(fitted.model.count)
+    overlaps[fitted.model.owners] = stability.overlaps[owners[fitted.order]]
+    measured = chooser.measured.items()
+    return Segments(fitted, overlaps, {size: found.agreement for (size, groups), (_, found) in measured if groups > 1})
+
+
+class _Chooser:
+    def __init__(self, fitter: Fitter) -> None:
+        self.fitter, self.search = fitter, fitter.search
+        self.measured: dict[tuple[int, int], tuple[Ints, Stability]] = {}
+
+    def choose(self) -> tuple[int, int]:
+        """The count of components, and of groups."""
+        search, least = self.search, max(self.search.problem.known, 1)
+        count = search.approach(self.fitter.most, self._endless)
+        if not self.fitter.structured():
+            return least, least
+        if search.groups(count) <= _HANDFUL or self._in_plain_sight or self._many_stand(count):
+            count = search.refine(self.fitter.most)
+            groups = search.groups(count)
+            if groups == least or self._in_plain_sight:
+                return count, groups
+            if self._agreement(count, groups) >= (_STABLE if groups <= _HANDFUL else _STABLE_MANY):
+                return count, groups
+        for size in self._handfuls(search.groups(count)):
+            if self._sizeable(size) and self._agreement(size, size) >= _STABLE:
+                return size, size
+        best = max(self.measured, key=lambda pair: self._agreement(*pair), default=None)
+        return best if best and self._agreement(*best) >= _RELIABLE else (least, least)
+
+    def stability(self, count: int, groups: int) -> tuple[Ints, Stability]:
+        """The owners of the best components of this count, and how stable those groups are."""
+        if (count, groups) not in self.measured:
+            mixture = self.search.found[count].state.mixture
+            owners = merge_components(self.search.problem, mixture, groups, groups)
+            self.measured[count, groups] = owners, measure_stability(self.search, mixture, owners)
+        return self.measured[count, groups]
+
+    def _agreement(self, count: int, groups: int) -> float:
+        return self.stability(count, groups)[1].agreement
+
+    @property
+    def _in_plain_sight(self) -> bool:
+        return self.search.problem.width <= _FEW_NUMBERS and not self._has_categories
+
+    @property
+    def _has_categories(self) -> bool:
+        return bool((np.diff(self.fitter.coding.starts) > 1).any())
+
+    def _many_stand(self, count: int) -> bool:
+        return not self._endless(count) and self._agreement(count, self.search.groups(count)) >= _STABLE_MANY
+
+    def _endless(self, count: int) -> bool:
+        """Whether many components are found, and the latest gained less than twice their price.
+
+        Numbers alone can hide many groups behind such a stretch, as a grid does.
+        """
+        found = self.search.found
+        if count <= 2 * _HANDFUL or not self._has_categories:
+            return False
+        fewer = max((size for size in found if size <= 0.8 * count), default=min(found))
+        before, after = found[fewer].state, found[count].state
+        price = (after.likelihood - after.objective) / count
+        return after.objective - before.objective < price * (count - fewer)
+
+    def _handfuls(self, groups: int) -> list[int]:
+        """The sizes to try, the most worthwhile first: the criterion's own, if it is a handful."""
+        search, least = self.search, max(self.search.problem.known, 2)
+        sizes = range(least, min(_HANDFUL, groups) + 1)
+        for size in sizes:
+            if size not in search.found:
+                search.note(search.step(size - 1, size))
+
+        def worth(size: int) -> float:
+            gain = search.found[size].state.objective - search.found[min(search.found)].state.objective
+            return math.inf if size == groups else math.log(max(gain, 1)) - _WORTH * size
+
+        return sorted(sizes, key=worth, reverse=True)
+
+    def _sizeable(self, count: int) -> bool:
+        """Whether none of so many segments is small, of those that the user did not name."""
+        shares = np.exp(self.search.solve(count).state.mixture.log_weights)[self.search.problem.known :]
+        return bool((shares >= _LEAST_SHARE).all())

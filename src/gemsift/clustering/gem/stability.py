@@ -1,0 +1,63 @@
+"""How well groups come back when the rows are resampled and fitted again."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gemsift.clustering.agreement import adjusted_rand, jaccard_stability
+from gemsift.clustering.gem.loop import Problem, survey
+from gemsift.clustering.gem.merging import merge_components
+from gemsift.clustering.gem.records import Mixture
+from gemsift.clustering.gem.search import Search
+from gemsift.clustering.gem.starts import by_seeding, by_splitting, settle
+from gemsift.clustering.gem.tempering import Plan, map_chains, temper
+from gemsift.compute.arrays import Floats, Ints
+
+_RESAMPLES = 6
+_PLAN = Plan((0.0, 9.0), relocate=True, rounds=6, patience=2)
+# One chain starts from the fit, lest a short search miss it. With more components than this, the others
+# could not overturn it, and it would flatter itself.
+_FEW = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """The mean adjusted Rand index with the resamples' groups, and each group's mean Jaccard overlap."""
+
+    agreement: float
+    overlaps: Floats
+
+
+def measure_stability(search: Search, mixture: Mixture, owners: Ints) -> Stability:
+    """Fit as many components and groups to bootstrap resamples, and compare the labels of all the rows.
+
+    The known groups' components must come first in `mixture`.
+    """
+    problem, groups = search.problem, int(owners.max()) + 1
+    if groups == 1:
+        return Stability(1.0, np.ones(1))
+    generators = search.generator.spawn(_RESAMPLES)
+
+    def repeat(at: int) -> Ints:
+        resample = _resample(problem, generators[at])
+        fresh = by_seeding(resample, search.whole, mixture.size, generators[at])
+        if mixture.size <= _FEW:
+            other = settle(resample, mixture)
+        else:
+            other = by_splitting(resample, search.whole, mixture.size, generators[at])
+        best = temper(resample, [fresh, other], _PLAN, generators[at]).best.state
+        return merge_components(resample, best.mixture, groups, groups)[survey(problem, best.mixture).labels]
+
+    labels, weights = owners[survey(problem, mixture).labels], problem.rows.weights
+    repeats = map_chains(repeat, _RESAMPLES, problem, mixture.size)
+    everyone = [np.arange(problem.size)] * _RESAMPLES
+    return Stability(
+        float(np.mean([adjusted_rand(labels, other, weights) for other in repeats])),
+        jaccard_stability(labels, everyone, repeats, groups, weights),
+    )
+
+
+def _resample(problem: Problem, generator: np.random.Generator) -> Problem:
+    draws = generator.multinomial(max(round(problem.total), 1), problem.rows.weights / problem.total)
+    rows = problem.rows._replace(weights=draws.astype(np.float64))
+    return replace(problem, rows=rows.take(np.flatnonzero(draws)))

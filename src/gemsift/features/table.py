@@ -1,0 +1,60 @@
+"""A table's columns as the matrix that a mixture is fitted to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
+from gemsift.compute.hashing import row_hashes, scramble
+from gemsift.features.redundancy import Sampled, find_repeats, shared_levels
+from gemsift.features.scales import Scale, learn_scale
+from gemsift.reading.fields import CHOICES, Column, Field
+
+# Enough to place a quantile. Comparing every pair of columns takes fewer, the more columns there are.
+_SAMPLE_ROWS, _COMPARED_CELLS, _FEWEST_COMPARED = 20_000, 100_000, 1000
+
+
+@dataclass(frozen=True, eq=False)
+class TableSpace:
+    """The used columns, and how each is modelled."""
+
+    fields: tuple[Field, ...]
+    scales: tuple[Scale, ...]
+
+    @property
+    def categorical(self) -> Flags:
+        """(features,)"""
+        return np.array([flag for scale in self.scales for flag in scale.categorical], bool)
+
+    @property
+    def firsts(self) -> Ints:
+        """(columns,) each one's first feature."""
+        return offsets_of([len(scale.categorical) for scale in self.scales])[:-1]
+
+    def matrix(self, columns: Sequence[Column]) -> Floats:
+        """(records, features) from the columns, read by `fields`."""
+        pairs = zip(self.scales, columns, strict=True)
+        return np.column_stack([part for scale, column in pairs for part in scale.features(column.values)])
+
+
+def learn_table_space(columns: Sequence[Column], rows: Ints, seed: int) -> tuple[TableSpace, dict[str, str]]:
+    """Learn from the given rows. Also returns a phrase for each column that is left out or treated specially."""
+    values = np.column_stack([column.values[rows] for column in columns])
+    order = np.argsort(scramble(row_hashes(values), seed))
+    values = values[order[:: -(-len(order) // _SAMPLE_ROWS)]]
+    fields = {column.field.name: column.field for column in columns}
+    scales = {name: learn_scale(field, own) for (name, field), own in zip(fields.items(), values.T, strict=True)}
+    compared = values[:: -(-len(values) // max(_COMPARED_CELLS // len(columns), _FEWEST_COMPARED))]
+    sampled = [
+        Sampled(name, True, scale.features(own)[0]) if fields[name].kind in CHOICES else Sampled(name, False, own)
+        for (name, scale), own in zip(scales.items(), np.ascontiguousarray(compared.T), strict=True)
+    ]
+    reasons = find_repeats(sampled)
+    scales = {name: scale for name, scale in scales.items() if name not in reasons}
+    reasons |= {name: scale.treatment for name, scale in scales.items() if scale.treatment}
+    for name, code, owner in shared_levels([column for column in sampled if column.name in scales]):
+        codes = scales[name].codes
+        reasons[name] = f"“{fields[name].levels[codes.index(code)]}” repeats {owner}"
+        scales[name] = replace(scales[name], codes=tuple(None if own == code else own for own in codes))
+    return TableSpace(tuple(fields[name] for name in scales), tuple(scales.values())), reasons
