@@ -6,6 +6,7 @@ import os
 import secrets
 import zipfile
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,25 @@ _MANIFEST = "manifest.json"
 # Far above any model that gemsift writes, and low enough to refuse a zip bomb before unpacking it.
 _LARGEST_ARCHIVE = 2**31
 
-Arrays = Mapping[str, NDArray[Any]]
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """What a model file holds. Two parts are joined with `|`."""
+
+    manifest: Mapping[str, Any]
+    arrays: Mapping[str, NDArray[Any]]
+
+    def __or__(self, other: "Contents") -> "Contents":
+        return Contents({**self.manifest, **other.manifest}, {**self.arrays, **other.arrays})
+
+    def take(self, name: str, dtype: type, *shape: int | None, within: range | None = None) -> Any:
+        """An array that must be finite, of this shape (None for any size), and with values `within`."""
+        array: Any = self.arrays[name].astype(dtype, order="C", casting="same_kind", copy=False)
+        sizes = zip(shape, array.shape, strict=False)
+        fits = array.ndim == len(shape) and all(size in (None, actual) for size, actual in sizes)
+        if not (fits and np.isfinite(array).all() and (within is None or np.isin(array, within).all())):
+            raise ValueError(f"its array {name} does not fit the rest")
+        return array
 
 
 def write_files(files: Mapping[Path, bytes]) -> None:
@@ -52,19 +71,19 @@ def write_files(files: Mapping[Path, bytes]) -> None:
                 draft.unlink()
 
 
-def pack(manifest: Mapping[str, Any], arrays: Arrays) -> bytes:
+def pack(contents: Contents) -> bytes:
     """A zip of a JSON manifest and .npy arrays. The same content gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        text = json.dumps({"format_version": FORMAT_VERSION, **manifest}, indent=1)
+        text = json.dumps({"format_version": FORMAT_VERSION, **contents.manifest}, indent=1)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
-        for name, array in arrays.items():
+        for name, array in contents.arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as entry:
                 np.save(entry, array, allow_pickle=False)
     return buffer.getvalue()
 
 
-def unpack(path: Path) -> tuple[dict[str, Any], Arrays]:
+def unpack(path: Path) -> Contents:
     """The manifest and arrays of a file that `pack` made. Nothing in it is executed."""
     if not path.is_file():
         raise ModelFileError(
@@ -77,7 +96,7 @@ def unpack(path: Path) -> tuple[dict[str, Any], Arrays]:
             manifest = json.loads(archive.read(_MANIFEST))
             _check_version(manifest["format_version"], path)
             names = [name for name in archive.namelist() if name.endswith(".npy")]
-            return manifest, {name[:-4]: _array(archive.read(name)) for name in names}
+            return Contents(manifest, {name[:-4]: _array(archive.read(name)) for name in names})
     except ModelFileError:
         raise
     except Exception as error:  # Between them zipfile, zlib, json and NumPy raise a dozen kinds.

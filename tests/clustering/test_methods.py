@@ -8,8 +8,9 @@ from scipy.optimize import brentq
 from sklearn.metrics import adjusted_rand_score
 
 from gemsift.clustering import rule
+from gemsift.clustering.agreement import jaccard_stability
 from gemsift.clustering.centroids import keep_groups
-from gemsift.clustering.groups import find_groups, jaccard_stability
+from gemsift.clustering.groups import find_groups
 from gemsift.clustering.skeleton import best_count, build_skeleton
 from gemsift.clustering.view_weights import weigh_views
 from gemsift.clustering.ward import ward
@@ -73,7 +74,7 @@ def test_groups_cut_from_noise_are_not_stable():
 
 def test_jaccard_stability_by_hand():
     labels, samples = np.array([0, 0, 0, 1, 1, 2]), [np.arange(5), np.array([0, 1, 5])]
-    found = jaccard_stability(labels, samples, [np.array([0, 0, 1, 1, 1]), np.array([0, 0, 0])])
+    found = jaccard_stability(labels, samples, [np.array([0, 0, 1, 1, 1]), np.array([0, 0, 0])], 2)
     np.testing.assert_allclose(found, [2 / 3, 2 / 3, 1 / 3])
 
 

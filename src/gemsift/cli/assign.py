@@ -26,7 +26,7 @@ def assign(
     ] = None,
     jobs: Jobs = None,
 ) -> None:
-    """Give new documents the groups of a saved model.
+    """Give new records the groups of a saved model.
 
     Example: gemsift assign out/model.gemsift new.csv -o new-groups.csv
     """

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gemsift.cli.terminal import Inputs, Jobs, console, tell, working
+from gemsift.cli.terminal import Inputs, Jobs, console, printable, tell, working
 
 if TYPE_CHECKING:
     from gemsift.jobs.result import Result
@@ -20,7 +20,15 @@ def cluster(
     text: Annotated[
         list[str] | None,
         typer.Option(
-            "--text", metavar="COL", help="Group by this column; repeatable. [default: the column of prose]"
+            "--text", metavar="COL", help="Group by this text; repeatable. [default: the column of prose]"
+        ),
+    ] = None,
+    use: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--use",
+            metavar="COL",
+            help="Group by this table column; repeatable. [default: all, if there is no prose]",
         ),
     ] = None,
     id: Annotated[
@@ -29,8 +37,31 @@ def cluster(
     ignore: Annotated[
         list[str] | None, typer.Option("--ignore", metavar="COL", help="Leave this column alone; repeatable.")
     ] = None,
+    outcome: Annotated[
+        str | None,
+        typer.Option(
+            "--outcome", metavar="COL", help="Describe the groups by this column; never group by it."
+        ),
+    ] = None,
+    prior: Annotated[
+        str | None, typer.Option("--prior", metavar="COL", help="A partly filled column of known groups.")
+    ] = None,
+    kind: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--kind",
+            metavar="COL=KIND",
+            help="number, count, amount, category, yes/no, date, identifier, constant or text; repeatable.",
+        ),
+    ] = None,
     k: Annotated[
         int | None, typer.Option("-k", metavar="N", help="Exactly N groups. [default: found from the data]")
+    ] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(
+            "--method", metavar="NAME", help="graph or gem. [default: graph for text, gem for a table]"
+        ),
     ] = None,
     encoder: Annotated[
         str,
@@ -54,9 +85,11 @@ def cluster(
     ] = 0,
     jobs: Jobs = None,
 ) -> None:
-    """Find and name the groups in documents, and write a report.
+    """Find and name the groups in documents or a table, and write a report.
 
     Example: gemsift cluster requests.csv -o out
+
+    Example: gemsift cluster customers.csv --outcome churned -o out
     """
     with working() as progress:
         from gemsift.jobs.cluster import cluster as run
@@ -66,9 +99,14 @@ def cluster(
             inputs,
             output=output,
             text=text or (),
+            use=use or (),
             id=id,
             ignore=ignore or (),
+            outcome=outcome,
+            prior=prior,
+            kind=kind or (),
             k=k,
+            method=method,
             encoder=encoder,
             language=language,
             stop_words=stop_words,
@@ -90,7 +128,8 @@ def _print_summary(result: "Result") -> None:
     from gemsift.report.wording import share, stability_figure, stability_word
 
     run = result.grouping.run
-    heading = f"{counted(run.grouped, 'document')} in {counted(len(result.groups), 'group')}"
+    noun = "row" if "used" in result.grouping.columns.values() else "document"
+    heading = f"{counted(run.grouped, noun)} in {counted(len(result.groups), 'group')}"
     numbers = [
         Column(title, justify="right", no_wrap=True)
         for title in ("Family" if result.families else "Group", "Size", "Share")
@@ -102,7 +141,7 @@ def _print_summary(result: "Result") -> None:
     for family in result.families:
         table.add_row(
             str(family.family),
-            family.name,
+            printable(family.name),
             f"{family.size:,}",
             share(family.size, run.grouped),
             str(len(family.groups)),
@@ -110,7 +149,11 @@ def _print_summary(result: "Result") -> None:
     for group in () if result.families else result.groups:
         stability = f"{stability_figure(group.stability)} {stability_word(group.stability)}"
         table.add_row(
-            str(group.group), group.name, f"{group.size:,}", share(group.size, run.grouped), stability
+            str(group.group),
+            printable(group.name),
+            f"{group.size:,}",
+            share(group.size, run.grouped),
+            stability,
         )
     if result.families:
         heading += f", in {len(result.families)} families"

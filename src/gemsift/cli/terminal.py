@@ -31,9 +31,13 @@ def console(*, errors: bool = False) -> Console:
     return Console(stderr=errors, markup=False, highlight=False, emoji=False, soft_wrap=errors)
 
 
+def printable(text: str) -> str:
+    return _CONTROLS.sub(" ", text)
+
+
 def tell(lines: Iterable[str], style: str | None = None) -> None:
     for line in lines:
-        console(errors=True).print(_CONTROLS.sub(" ", line), style=style)
+        console(errors=True).print(printable(line), style=style)
 
 
 @contextmanager

@@ -1,11 +1,13 @@
-"""The default way to group documents: find the regions of the neighbour graph, then learn a rule for them."""
+"""How documents are grouped: find the regions of the neighbour graph, then learn a rule for them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from gemsift.clustering.agreement import jaccard_stability
 from gemsift.clustering.centroids import centres, keep_groups, nearest_centres, polish
+from gemsift.clustering.gem.documents import group_vectors
 from gemsift.clustering.rule import Rule, learn_rule
 from gemsift.clustering.skeleton import (
     LEAVES,
@@ -23,6 +25,8 @@ from gemsift.compute.sparse import group_sums
 from gemsift.features.neighbours import Neighbours, nearest_neighbours
 from gemsift.features.space import Features
 
+#: The methods that find the regions: a tree over them, or a mixture.
+GRAPH, GEM = "graph", "gem"
 # Each resample holds the share of distinct documents that a bootstrap draw would.
 _RESAMPLES, _RESAMPLE_SHARE = 8, 0.65
 # The most groups that are found unasked: half the leaves.
@@ -49,31 +53,47 @@ class Partition:
     neighbours: Neighbours
 
 
-def find_groups(features: Features, k: int | None, seed: int) -> Partition:
-    """Group distinct documents that come in random order, into k groups or as many as they hold."""
+def find_groups(
+    features: Features, k: int | None, seed: int, method: str = GRAPH, known: Ints | None = None
+) -> Partition:
+    """Group distinct documents that come in random order, into k groups or as many as they hold.
+
+    With GEM, documents whose group is `known`, not -1, keep it.
+    """
     documents = len(features.vectors)
+    known = np.full(documents, -1) if known is None else known
     links = link_count(documents)
     # Enough neighbours that a resample still has `links` of them.
     neighbours = nearest_neighbours(features.vectors, -(-3 * links // 2))
     vectors = smooth_axes(features.vectors, neighbours.graph(links))
+
+    def averaged_over(members: Ints) -> Floats:
+        return average(vectors[members], neighbours.graph(links, members), round_count(documents))
+
+    averaged, cores, stability = _by_tree(averaged_over, documents, k, seed)
+    if method == GEM:
+        cores, stability = group_vectors(vectors, averaged, known, k or max(len(stability), known.max() + 1), seed)
+    rule, fitted = learn_rule(features, cores, neighbours.graph(neighbours.rows.shape[1]), known)
+    labels = np.where(known < 0, rule.scores(features).argmax(axis=1), known)
+    return Partition(
+        rule, keep_groups(labels, fitted, len(stability)), stability, vectors, averaged, neighbours
+    )
+
+
+def _by_tree(
+    averaged_over: Callable[[Ints], Floats], documents: int, k: int | None, seed: int
+) -> tuple[Floats, Ints, Floats]:
+    """The averaged vectors, their labels, and each group's stability."""
     samples = [np.arange(documents), *_resamples(documents, seed)]
-
-    def skeleton_of(members: Ints) -> Skeleton:
-        graph = neighbours.graph(links, members)
-        return build_skeleton(
-            average(vectors[members], graph, round_count(documents)), max(LEAVES, 2 * (k or 0))
-        )
-
-    skeletons = map_items(skeleton_of, samples)
+    skeletons = map_items(
+        lambda rows: build_skeleton(averaged_over(rows), max(LEAVES, 2 * (k or 0))), samples
+    )
     count = k or _count(skeletons, documents)
-    averaged = skeletons[0].vectors
     cuts = map_items(lambda skeleton: skeleton.cut(count), skeletons)
-    best, cores = _tightest(averaged, samples, cuts)
-    rule, fitted = learn_rule(features, cores, neighbours.graph(neighbours.rows.shape[1]))
-    labels = keep_groups(rule.scores(features).argmax(axis=1), fitted, count)
+    best, cores = _tightest(skeletons[0].vectors, samples, cuts)
     others = [at for at in range(1, len(samples)) if at != best]
     stability = jaccard_stability(cores, [samples[at] for at in others], [cuts[at] for at in others], count)
-    return Partition(rule, labels, stability, vectors, averaged, neighbours)
+    return skeletons[0].vectors, cores, stability
 
 
 def _tightest(averaged: Floats, samples: list[Ints], cuts: list[Ints]) -> tuple[int, Ints]:

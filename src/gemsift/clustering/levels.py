@@ -46,13 +46,19 @@ class Subgroups:
 def find_families(vectors: Floats, labels: Ints) -> Ints | None:
     """Each group's family, from 0, or None if the groups are few enough to be read as they are."""
     count = int(labels.max()) + 1
+    return gather_families(centres(vectors, labels, count), np.bincount(labels), len(labels))
+
+
+def gather_families(points: Floats, sizes: Floats | Ints, rows: int) -> Ints | None:
+    """As `find_families`, from a point for each group."""
+    count = len(points)
     if count <= MOST_AT_TOP:
         return None
-    merges = ward(centres(vectors, labels, count), np.sqrt(np.bincount(labels)))
+    merges = ward(points, np.sqrt(sizes))
     explained = merges.explained(merges.costs.sum())
     # About four groups to a family.
     least, most = (min(size, MOST_AT_TOP) for size in (count // 4, 4 + count // 4))
-    return merges.cut(best_count(explained, len(labels), least, most))
+    return merges.cut(best_count(explained, rows, least, most))
 
 
 def find_subgroups(vectors: Floats, partition: Partition) -> Subgroups:

@@ -50,18 +50,18 @@ class Rule:
         return scores.argmax(axis=1), _softmax(scores * np.float32(self.sharpness))
 
 
-def learn_rule(features: Features, labels: Ints, graph: csr_matrix) -> tuple[Rule, Ints]:
+def learn_rule(features: Features, labels: Ints, graph: csr_matrix, known: Ints) -> tuple[Rule, Ints]:
     """Improve the labels, and return the rule with the labels that it was fitted to.
 
     Each round scores every document against groups that leave it out, so that no document holds
-    itself in place, and lets its neighbours vote.
+    itself in place, and lets its neighbours vote. A document whose group is `known`, not -1, stays in it.
     """
     count = int(labels.max()) + 1
     shares = (1 / np.asarray(graph.sum(axis=1))).astype(np.float32)
     for _ in range(_ROUNDS):
         beliefs = _softmax(_fit(features, labels, count)[1])
         votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
-        labels = keep_groups(votes.argmax(axis=1), labels, count)
+        labels = keep_groups(np.where(known < 0, votes.argmax(axis=1), known), labels, count)
     rule = _fit(features, labels, count)[0]
     scores = rule.scores(features.take(np.arange(min(len(labels), _CALIBRATION_ROWS))))
     near = graph[:_CALIBRATION_ROWS]

@@ -44,3 +44,17 @@ def members_of(labels: Ints, count: int) -> list[Ints]:
     order = np.argsort(labels, kind="stable")
     bounds = np.searchsorted(labels[order], np.arange(count + 1))
     return [order[bounds[label] : bounds[label + 1]] for label in range(count)]
+
+
+def first_few(labels: Ints, most: int = 50) -> Flags:
+    """Marks the first `most` positions of each label from 0 up: by default, enough to anchor a group."""
+    marks = np.zeros(len(labels), bool)
+    places = np.flatnonzero(labels >= 0)
+    for own in members_of(labels[places], int(labels.max(initial=-1)) + 1):
+        marks[places[own[:most]]] = True
+    return marks
+
+
+def ranks_by_size(sizes: Ints | Floats) -> Ints:
+    """From 1, largest first. Ties keep their order."""
+    return np.argsort(np.argsort(-sizes, kind="stable")) + 1

@@ -50,7 +50,7 @@ def sparse_product(left: Any, right: Floats) -> Floats:
 
 
 def check_indices(matrix: Any) -> Any:
-    """The same dense or CSR matrix. scikit-learn lets bad indices through, and the kernels check no bounds."""
+    """The same matrix. scikit-learn lets bad indices through, and the kernels check no bounds."""
     if issparse(matrix):
         type(matrix)(matrix).check_format(full_check=True)
     return matrix

@@ -105,7 +105,8 @@ def _families(findings: Findings, segment_names: Sequence[str]) -> tuple[Family,
     labels = numbers[labels]
     # A family of one is that segment.
     known = [segment_names[own[0]] if len(own) == 1 else None for own in groups]
-    texts = [f"{findings.text_names[own[0]]} and others" for own in groups] if findings.text_names else []
+    leads = [findings.text_names[own[0]] for own in groups] if findings.text_names else []
+    texts = [lead and f"{lead} and others" for lead in leads]
     names = name_segments(_evidence(findings, labels, members_of(labels, len(order))), known, texts)
     return tuple(
         Family(at + 1, name, int(sizes[order[at]]), tuple(group + 1 for group in groups[at]))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.arrays import Flags, Floats, Ints, first_few
 from gemsift.compute.hashing import content_hashes, scramble
 from gemsift.errors import InputError
 
@@ -15,9 +15,12 @@ from gemsift.errors import InputError
 class Corpus:
     """Distinct documents, ordered by a seeded hash, so that any first part is a fair sample.
 
+    A few of each known group come first, so that no sample misses one.
+
     Attributes:
         vectors: The caller's own vectors, if any. They count as content.
         hashes: (documents,) unseeded content hashes.
+        known: (documents,) the group that the user gave, or -1. Copies that differ in it are distinct.
         first_rows: (documents,) the first record that holds each document, from 0.
         places: (records,) each record's document, or -1 for a record that could not be read.
     """
@@ -25,6 +28,7 @@ class Corpus:
     texts: list[str]
     vectors: Floats | None
     hashes: Ints
+    known: Ints
     first_rows: Ints
     places: Ints
 
@@ -32,18 +36,25 @@ class Corpus:
         return self.texts[documents], None if self.vectors is None else self.vectors[documents]
 
 
-def gather_corpus(texts: Sequence[str], readable: Flags, vectors: Any, seed: int) -> Corpus:
+def gather_corpus(
+    texts: Sequence[str], readable: Flags, vectors: Any, seed: int, known: Ints | None = None
+) -> Corpus:
     rows = np.flatnonzero(readable)
     stripped = [texts[row].strip() for row in rows.tolist()]
     hashes = content_hashes(map(str.encode, stripped))
     if vectors is not None:
         vectors = _checked(vectors, len(texts))[rows]
         hashes = hashes + scramble(content_hashes(row.tobytes() for row in vectors))
-    _, first, inverse = np.unique(scramble(hashes, seed), return_index=True, return_inverse=True)
+    known = np.full(len(rows), -1) if known is None else known[rows]
+    keys = scramble(hashes + (known + 1).astype(np.uint64), seed)
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.argsort(~first_few(known[first]), kind="stable")
+    first, inverse = first[order], np.argsort(order)[inverse]
     places = np.full(len(texts), -1)
     places[rows] = inverse
     distinct = [stripped[at] for at in first.tolist()]
-    return Corpus(distinct, None if vectors is None else vectors[first], hashes[first], rows[first], places)
+    own = None if vectors is None else vectors[first]
+    return Corpus(distinct, own, hashes[first], known[first], rows[first], places)
 
 
 def _checked(vectors: Any, records: int) -> Floats:

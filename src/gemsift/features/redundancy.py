@@ -59,7 +59,8 @@ def shared_levels(columns: Sequence[Sampled]) -> Iterator[tuple[str, int, str]]:
 
 
 def _copies(columns: list[Sampled]) -> dict[str, str]:
-    numbers, repeats = [column for column in columns if not column.choice], {}
+    numbers = [column for column in columns if not column.choice]
+    repeats: dict[str, str] = {}
     if len(numbers) > 1:
         ranks = np.array([_centred_ranks(column.values) for column in numbers])
         seen = np.array([~np.isnan(column.values) for column in numbers], np.float64)
@@ -117,7 +118,7 @@ def _dependencies(correlations: Floats, spreads: Floats) -> Iterator[Ints]:
     inverse = np.zeros((0, 0))
     for at in range(len(spreads)):
         weights = inverse @ correlations[kept, at]
-        left = 1 - weights @ correlations[kept, at]
+        left = float(1 - weights @ correlations[kept, at])
         places, signed = np.array([*kept, at]), np.append(-weights, 1)
         if (terms := _relation(signed, spreads[places], correlations[np.ix_(places, places)], left)) is None:
             inverse = np.pad(inverse, (0, 1)) + np.outer(signed, signed) / max(left, _EXACT)
@@ -125,7 +126,11 @@ def _dependencies(correlations: Floats, spreads: Floats) -> Iterator[Ints]:
             continue
         yield places[terms]
         kept = np.delete(places, terms[0]).tolist()
-        inverse = np.linalg.pinv(correlations[np.ix_(kept, kept)], hermitian=True) if terms[0] < len(kept) else inverse
+        inverse = (
+            np.linalg.pinv(correlations[np.ix_(kept, kept)], hermitian=True)
+            if terms[0] < len(kept)
+            else inverse
+        )
 
 
 def _relation(signed: Floats, spreads: Floats, correlations: Floats, left: float) -> Ints | None:
@@ -188,4 +193,8 @@ def _bands(target: Ints, values: Floats, ranks: Ints) -> bool:
     np.maximum.at(highs, target, values)
     lows, highs = np.sort(lows[np.isfinite(lows)]), np.sort(highs[np.isfinite(highs)])
     gaps = lows[1:] - highs[:-1]
-    return len(gaps) > 0 and gaps.min() > 0 and np.median(gaps) < _REAL_GAP * np.median(np.diff(np.unique(values)))
+    return (
+        len(gaps) > 0
+        and gaps.min() > 0
+        and np.median(gaps) < _REAL_GAP * np.median(np.diff(np.unique(values)))
+    )

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats
+from gemsift.compute.arrays import Floats, Ints, ranks_by_size
 from gemsift.features.fences import fences_of
-from gemsift.reading.fields import AMOUNT, CHOICES, COUNT, DATE, Field
+from gemsift.reading.fields import AMOUNT, CHOICES, COUNT, Field
 
 # A count with so few values has no shape that a bell curve could take.
 _FEW_VALUES = 5
@@ -46,7 +46,9 @@ class Scale:
     def treatment(self) -> str:
         """In a few words, where the kind does not say it."""
         spike = [] if self.spike is None else [f"being {self.spike:,g} or not counts apart"]
-        return "; ".join(["as categories"] * bool(self.steps) + ["on a log scale"] * bool(self.offset) + spike)
+        return "; ".join(
+            ["as categories"] * bool(self.steps) + ["on a log scale"] * bool(self.offset) + spike
+        )
 
     def features(self, values: Floats) -> list[Floats]:
         missing = np.isnan(values)
@@ -81,22 +83,25 @@ def learn_scale(field: Field, values: Floats) -> Scale:
     if 0 < len(distinct) <= (_FEW_VALUES if field.kind == COUNT and len(values) > 4 * _FEW_VALUES else 2):
         return Scale(steps=tuple(distinct.tolist()))
     spike = _spike(distinct, counts) if len(distinct) > 2 else None
-    if field.kind == DATE or field.kind not in (AMOUNT, COUNT) or not len(values):
+    if field.kind not in (AMOUNT, COUNT) or not len(values):
         return Scale(spike=spike)
     floor, offset = _logarithm(values[values != spike])
     return Scale(spike=spike, floor=floor, offset=offset)
 
 
-def _codes(counts: Floats) -> tuple[int, ...]:
-    ranks = np.argsort(np.argsort(-counts, kind="stable"))
-    common = (counts >= _RARE_SHARE * counts.sum()) & (ranks < _MOST_LEVELS)
+def _codes(counts: Ints) -> tuple[int, ...]:
+    common = (counts >= _RARE_SHARE * counts.sum()) & (ranks_by_size(counts) <= _MOST_LEVELS)
     return tuple(np.where(common, np.arange(len(counts)), len(counts)).tolist())
 
 
-def _spike(distinct: Floats, counts: Floats) -> float | None:
+def _spike(distinct: Floats, counts: Ints) -> float | None:
     second, top = np.sort(counts)[-2:]
     towers = top >= _SPIKE_SHARE * counts.sum() and top >= _SPIKE_RATIO * second
-    return float(distinct[counts.argmax()]) if top >= _SPIKE_ROWS and (towers or 2 * top >= counts.sum()) else None
+    return (
+        float(distinct[counts.argmax()])
+        if top >= _SPIKE_ROWS and (towers or 2 * top >= counts.sum())
+        else None
+    )
 
 
 def _logarithm(values: Floats) -> tuple[float | None, float]:

@@ -39,15 +39,19 @@ class TableSpace:
 
 
 def learn_table_space(columns: Sequence[Column], rows: Ints, seed: int) -> tuple[TableSpace, dict[str, str]]:
-    """Learn from the given rows. Also returns a phrase for each column that is left out or treated specially."""
+    """Learn from the given rows. Also returns a phrase for each column that is left out or transformed."""
     values = np.column_stack([column.values[rows] for column in columns])
     order = np.argsort(scramble(row_hashes(values), seed))
     values = values[order[:: -(-len(order) // _SAMPLE_ROWS)]]
     fields = {column.field.name: column.field for column in columns}
-    scales = {name: learn_scale(field, own) for (name, field), own in zip(fields.items(), values.T, strict=True)}
+    scales = {
+        name: learn_scale(field, own) for (name, field), own in zip(fields.items(), values.T, strict=True)
+    }
     compared = values[:: -(-len(values) // max(_COMPARED_CELLS // len(columns), _FEWEST_COMPARED))]
     sampled = [
-        Sampled(name, True, scale.features(own)[0]) if fields[name].kind in CHOICES else Sampled(name, False, own)
+        Sampled(name, True, scale.features(own)[0])
+        if fields[name].kind in CHOICES
+        else Sampled(name, False, own)
         for (name, scale), own in zip(scales.items(), np.ascontiguousarray(compared.T), strict=True)
     ]
     reasons = find_repeats(sampled)

@@ -1,4 +1,4 @@
-"""Give new documents their groups."""
+"""Give new records their groups."""
 
 import os
 from collections.abc import Sequence
@@ -6,19 +6,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
-from gemsift.features.corpus import gather_corpus
+from gemsift.features.corpus import Corpus, gather_corpus
 from gemsift.jobs.options import PathLike, as_names, checked_jobs
 from gemsift.jobs.outputs import refuse_overwriting
-from gemsift.reading import Data, join_texts, match_text_columns, read_records
+from gemsift.reading import Data, Records, join_texts, match_text_columns, read_records
+from gemsift.reading.measurements import match_fields, match_known
+from gemsift.reading.wording import counted
 from gemsift.results.assignments import as_csv, assignment_table
 from gemsift.results.model import Codebook, Sorter, Verdicts
-from gemsift.results.model_file import MODEL_FILE, read_model
+from gemsift.results.model_file import MODEL_FILE, AnySorter, read_model
+from gemsift.results.table_model import gather_evidence
 from gemsift.storage import write_files
 
 _OTHER_FORMATS = frozenset(
@@ -55,7 +59,7 @@ class Assigned:
 class Model:
     """A fitted clustering, as `load` returns it."""
 
-    sorter: Sorter
+    sorter: AnySorter
     codebook: Codebook
 
     @property
@@ -105,15 +109,43 @@ def assign(
     records = read_records(data)
     if output is not None:
         _check_output(Path(output).expanduser(), [*sources, *records.files])
-    columns = match_text_columns(records.table, model.codebook.text_columns, text=as_names(text))
-    texts = join_texts(records.table, columns.text).to_list()
-    corpus = gather_corpus(texts, records.problems.is_null().to_numpy(), vectors, 0)
     with threads(checked_jobs(jobs)):
-        verdicts = Verdicts.join(model.sorter.sort(corpus))
-    table = assignment_table(records, corpus.places, verdicts, model.codebook)
+        table, notes = _assignments(model, records, as_names(text), vectors)
     if output is not None:
         write_files({Path(output).expanduser(): as_csv(table)})
-    return Assigned(table, table["group"].fill_null(0).to_numpy(), (*records.notes, *columns.notes))
+    return Assigned(table, table["group"].fill_null(0).to_numpy(), (*records.notes, *notes))
+
+
+def _assignments(
+    model: Model, records: Records, text: Sequence[str], vectors: Any
+) -> tuple[pl.DataFrame, tuple[str, ...]]:
+    sorter, codebook, readable = model.sorter, model.codebook, records.problems.is_null().to_numpy()
+    known = match_known(records.table, codebook.prior)
+    notes = list(known.notes)
+
+    def corpus(labels: Ints | None = None) -> Corpus:
+        columns = match_text_columns(records.table, codebook.text_columns, text=text)
+        notes.extend(columns.notes)
+        return gather_corpus(join_texts(records.table, columns.text).to_list(), readable, vectors, 0, labels)
+
+    if isinstance(sorter, Sorter):
+        documents = corpus(known.labels)
+        verdicts = Verdicts.join(sorter.sort(documents))
+        return assignment_table(records, documents.places, verdicts, codebook), tuple(notes)
+    if sorter.text is None and (text or vectors is not None):
+        raise InputError("This model groups by a table's columns alone. Leave out the text and the vectors.")
+    columns = match_fields(records.table, sorter.space.fields)
+    evidence = gather_evidence(
+        sorter.space, columns, (sorter.text, corpus()) if sorter.text else None, known.labels, readable
+    )
+    table = assignment_table(
+        records, np.arange(len(readable)), sorter.judge(evidence), codebook, sorter.notes(evidence)
+    )
+    if flagged := int((table["group"].is_not_null() & table["note"].is_not_null()).sum()):
+        notes.append(
+            f"Flagged {counted(flagged, 'row')} with a value that was passed over. See the `note` column."
+        )
+    return table, tuple(notes)
 
 
 def _model_file(path: PathLike) -> Path:

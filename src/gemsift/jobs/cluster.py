@@ -1,37 +1,34 @@
-"""The main job: documents in, named groups out."""
+"""The main job: documents or a table in, named groups out."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import polars as pl
-
+from gemsift.clustering.groups import GEM, GRAPH
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
-from gemsift.describe.examples import quote
-from gemsift.features.corpus import gather_corpus
+from gemsift.errors import InputError
 from gemsift.jobs.assign import Model
-from gemsift.jobs.describing import Described, describe
-from gemsift.jobs.fitting import Progress, Settings, fit
+from gemsift.jobs.documents import group_documents
 from gemsift.jobs.options import (
     PathLike,
+    as_kinds,
     as_names,
     checked_jobs,
+    checked_method,
     checked_stop_words,
     view_names,
     whole_number,
 )
 from gemsift.jobs.outputs import check_folder
-from gemsift.jobs.remarks import cautions, summarise_run
+from gemsift.jobs.request import Progress, Request, Settings
 from gemsift.jobs.result import Result
+from gemsift.jobs.tables import segment_table
 from gemsift.language.lexicons import lexicon
-from gemsift.reading import Columns, Data, Records, choose_columns, join_texts, read_records
-from gemsift.results.assignments import assignment_table
-from gemsift.results.grouping import Grouping, Quote
-from gemsift.results.model import Codebook
+from gemsift.reading import Columns, Data, choose_columns, read_records
+from gemsift.reading.measurements import learn_known, read_outcome
 
 # The model holds a score for each term in each group, and the tree a cost for each pair of leaves.
 _MOST_GROUPS = 1000
@@ -43,9 +40,14 @@ def cluster(
     *,
     output: PathLike | None = None,
     text: str | Sequence[str] = (),
+    use: str | Sequence[str] = (),
     id: str | None = None,
     ignore: str | Sequence[str] = (),
+    outcome: str | None = None,
+    prior: str | None = None,
+    kind: Mapping[str, str] | str | Sequence[str] = (),
     k: int | None = None,
+    method: str | None = None,
     encoder: PathLike | None = "static",
     vectors: Any = None,
     language: str | None = None,
@@ -54,17 +56,23 @@ def cluster(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Result:
-    """Find the groups in some documents, and name them.
+    """Find the groups in some documents or in a table, and name them.
 
     The result depends on the records, the options and the seed alone: not on row order or threads.
 
     Args:
         data: A path, a list of paths, a list of texts, or a pandas, Polars or Arrow table.
         output: A folder to write the report and the other files to.
-        text: The column or columns to group by. Found from the data when left out.
+        text: The column or columns of text to group by.
+        use: The other column or columns to group by. With neither this nor `text`, a column of prose forms
+            the groups; if there is none, the table's columns do.
         id: The column that identifies a record.
         ignore: Columns to leave alone.
+        outcome: A column to describe the groups by. It never moves a record.
+        prior: A partly filled column of known groups. Its rows keep their groups, and those their names.
+        kind: Kinds for columns, such as {"zip": "category"} or "zip=category". Detected when left out.
         k: Exactly this many groups. Found from the data when left out.
+        method: "graph", the default for text, or "gem", the default for a table or with a `prior`.
         encoder: "static", "none", or a transformer's hub name or folder.
         vectors: Your own vectors, one row a record, to group by in place of gemsift's.
         language: An ISO 639-1 code. Detected when left out.
@@ -79,6 +87,7 @@ def cluster(
     progress = progress or (lambda stage: None)
     settings = Settings(
         None if k is None else whole_number(k, "-k", 1, _MOST_GROUPS),
+        checked_method(method),
         view_names(encoder, vectors is not None),
         None if language is None else lexicon(language).code,
         checked_stop_words(stop_words),
@@ -90,27 +99,29 @@ def cluster(
     records = read_records(_with_paths(data), skip=folder)
     if folder is not None:
         check_folder(folder, records.files)
-    columns = choose_columns(records.table, text=as_names(text), id=id, ignore=as_names(ignore))
-    texts = join_texts(records.table, columns.text)
-    corpus = gather_corpus(texts.to_list(), records.problems.is_null().to_numpy(), vectors, settings.seed)
+    columns = choose_columns(
+        records.table,
+        text=as_names(text),
+        use=as_names(use),
+        id=id,
+        ignore=as_names(ignore),
+        outcome=outcome,
+        prior=prior,
+        kinds=as_kinds(kind),
+        need_text=vectors is not None,
+    )
+    settings = replace(settings, method=_method_for(settings.method, columns))
+    known = learn_known(records.table, columns.prior, records.problems.is_null())
+    described, remarks = read_outcome(records.table, columns)
+    notes = (*records.notes, *columns.notes, *known.notes, *remarks)
+    request = Request(records, columns, bool(as_names(use)), known, described, vectors, settings, notes)
 
     with threads(checked_jobs(jobs)):
-        fitted = fit(corpus, settings, progress)
-        progress("Naming the groups")
-        described = describe(fitted, corpus, settings.seed)
+        job = group_documents if columns.text and not columns.table else segment_table
+        sorter, codebook, grouping = job(request, progress)
 
-    names, families = zip(*((group.name, group.family) for group in described.groups), strict=True)
-    codebook = Codebook(described.numbers, described.subnumbers, names, families, columns.text)
-    table = assignment_table(records, corpus.places, fitted.verdicts, codebook)
-    run = summarise_run(records, table, fitted, settings)
-    notes = (*records.notes, *columns.notes, *cautions(run, fitted, described.groups))
-    quotes = _quotes(records, columns, texts, described)
-    grouping = Grouping(
-        described.groups, described.families, table, texts, quotes, described.map, columns.roles, notes, run
-    )
-    result = Result(
-        table["group"].fill_null(0).to_numpy(), Model(fitted.sorter, codebook), grouping, notes, records.files
-    )
+    labels, notes = grouping.assignments["group"].fill_null(0).to_numpy(), grouping.notes
+    result = Result(labels, Model(sorter, codebook), grouping, notes, records.files)
     if folder is None:
         return result
     progress("Writing the report")
@@ -128,9 +139,10 @@ def _names_a_file(item: Any) -> bool:
     return isinstance(item, str) and bool(os.path.splitext(item)[1]) and os.path.isfile(item)
 
 
-def _quotes(records: Records, columns: Columns, texts: pl.Series, described: Described) -> dict[int, Quote]:
-    rows = [row for group in described.groups for row in group.examples]
-    rows += [row for group in described.groups for part in group.subgroups for row in part.examples]
-    places = np.array(rows) - 1
-    titles = records.table[columns.title].gather(places).to_list() if columns.title else [None] * len(rows)
-    return dict(zip(rows, map(quote, texts.gather(places).to_list(), titles), strict=True))
+def _method_for(method: str, columns: Columns) -> str:
+    """The method asked for or, for "", the default."""
+    needs_gem = bool(columns.table) or columns.prior is not None
+    if needs_gem and method not in ("", GEM):
+        what = "take --prior" if columns.prior else "group by a table's columns"
+        raise InputError(f"--method {method} cannot {what}. Leave it out, or name the text with --text.")
+    return method or (GEM if needs_gem else GRAPH)

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from gemsift.clustering.levels import find_families
-from gemsift.compute.arrays import Floats, Ints, members_of
+from gemsift.compute.arrays import Floats, Ints, members_of, ranks_by_size
 from gemsift.compute.blocks import side_by_side
 from gemsift.describe.descriptions import Description, describe_level
 from gemsift.describe.layout import lay_out
@@ -31,17 +31,19 @@ class Described:
     subnumbers: Ints
 
 
-def describe(fit: Fit, corpus: Corpus, seed: int) -> Described:
+def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) -> Described:
     partition, owners = fit.partition, fit.sorter.subgroups.owners
     family_of = find_families(partition.averaged, partition.labels)
     # The map's kernel needs no Python, so it runs beside the naming.
     (groups, subgroups, families), (shown, positions, anchors) = side_by_side(
-        lambda: _descriptions(fit, partition.labels, fit.verdicts.sublabels[fit.learned], family_of),
+        lambda: _descriptions(
+            fit, partition.labels, fit.verdicts.sublabels[fit.learned], family_of, known_names
+        ),
         lambda: lay_out(partition.vectors, partition.averaged, partition.labels, seed),
     )
     copies, rows = np.bincount(corpus.places[corpus.places >= 0]), corpus.first_rows + 1
     sizes = _sizes(fit.verdicts.labels, copies, len(groups))
-    numbers = _ranks(sizes)
+    numbers = ranks_by_size(sizes)
     subsizes = _sizes(fit.verdicts.sublabels, copies, len(owners))
     parts, subnumbers = _subgroups(subgroups, members_of(owners, len(groups)), subsizes, rows)
     gathered = () if family_of is None else _families(families, family_of, sizes, numbers)
@@ -68,7 +70,7 @@ def _subgroups(
     found: list[Description], by_group: list[Ints], sizes: Ints, rows: Ints
 ) -> tuple[list[tuple[Subgroup, ...]], Ints]:
     """Each group's subgroups, largest first, and each sublabel's number within its group."""
-    numbers = np.concatenate([_ranks(sizes[own]) for own in by_group])
+    numbers = np.concatenate([ranks_by_size(sizes[own]) for own in by_group])
     parts = [
         Subgroup(number, part.name, size, part.terms, _rows(part, rows))
         for part, number, size in zip(found, numbers.tolist(), sizes.tolist(), strict=True)
@@ -82,7 +84,7 @@ def _families(found: list[Description], family_of: Ints, sizes: Ints, numbers: I
         Family(
             number, found[label].name, int(totals[label]), tuple(sorted(numbers[family_of == label].tolist()))
         )
-        for number, label in enumerate(np.argsort(_ranks(totals)).tolist(), 1)
+        for number, label in enumerate(np.argsort(ranks_by_size(totals)).tolist(), 1)
     )
 
 
@@ -90,10 +92,7 @@ def _rows(description: Description, rows: Ints) -> tuple[int, ...]:
     return tuple(rows[list(description.examples)].tolist())
 
 
-def _descriptions(
-    fit: Fit, labels: Ints, sublabels: Ints, family_of: Ints | None
-) -> tuple[list[Description], ...]:
-    """Those of the groups, the subgroups and the families."""
+def namer_for(fit: Fit) -> Namer:
     preparation, space = fit.sorter.preparation, fit.sorter.space
 
     def embed(words: Sequence[str]) -> Floats:
@@ -101,15 +100,26 @@ def _descriptions(
             return np.zeros((len(words), fit.vectors.shape[1]), np.float32)
         return space.features(preparation.prepare(words, None)).vectors
 
+    languages = preparation.analyzer.languages
+    return Namer(gather_words(fit.sample.terms, languages), embed, languages[0])
+
+
+def _descriptions(
+    fit: Fit, labels: Ints, sublabels: Ints, family_of: Ints | None, known_names: Sequence[str]
+) -> tuple[list[Description], ...]:
+    """Those of the groups, the subgroups and the families."""
+
     def spread(own: Ints) -> Ints:
         everyone = np.full(len(fit.vectors), -1)
         everyone[fit.learned] = own
         return everyone
 
-    languages = preparation.analyzer.languages
-    namer = Namer(gather_words(fit.sample.terms, languages), embed, languages[0])
+    namer = namer_for(fit)
     level = partial(describe_level, namer, fit.vectors)
     groups = level(spread(labels), _GROUP_EXAMPLES)
+    if known_names:
+        names = distinct_names([*known_names, *(group.name for group in groups[len(known_names) :])])
+        groups = [replace(group, name=name) for group, name in zip(groups, names, strict=True)]
     subgroups = level(spread(sublabels), _SUBGROUP_EXAMPLES, fit.sorter.subgroups.owners, groups)
     if family_of is None:
         return groups, subgroups, []
@@ -129,8 +139,3 @@ def _descriptions(
 
 def _sizes(labels: Ints, weights: Ints, count: int) -> Ints:
     return np.bincount(labels + 1, weights, count + 1)[1:].astype(np.int64)
-
-
-def _ranks(sizes: Ints) -> Ints:
-    """From 1, largest first. Ties keep the order of the labels, which content decides."""
-    return np.argsort(np.argsort(-sizes, kind="stable")) + 1

@@ -1,6 +1,6 @@
 """The stages of `cluster` that learn the groups from a sample and assign every document."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,21 +14,9 @@ from gemsift.errors import InputError
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Documents, learn_preparation
 from gemsift.features.space import learn_space
+from gemsift.jobs.request import Progress, Settings
 from gemsift.language.answers import REASONS
 from gemsift.results.model import BLOCK_DOCUMENTS, Sorter, Verdicts
-
-Progress = Callable[[str], None]
-
-
-@dataclass(frozen=True)
-class Settings:
-    """The options of `cluster` that decide the groups, checked."""
-
-    k: int | None
-    views: tuple[str, ...]
-    language: str | None
-    stop_words: frozenset[str] | None
-    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +37,11 @@ class Fit:
     verdicts: Verdicts
 
 
-def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fit:
+def fit(corpus: Corpus, settings: Settings, progress: Progress, known_names: Sequence[str] = ()) -> Fit:
     progress("Counting words")
     block = slice(BLOCK_DOCUMENTS)
     preparation, sample = learn_preparation(*corpus.part(block), settings.language, settings.stop_words)
-    learned = _learnable(sample, settings)
+    learned = _learnable(sample, settings, corpus.known[block], known_names)
 
     progress(
         "Representing the documents" + (f" with {settings.views[-1]}" if len(settings.views) > 2 else "")
@@ -63,9 +51,9 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fit:
 
     progress("Finding the groups")
     own = features.take(learned)
-    partition = find_groups(own, settings.k, settings.seed)
+    partition = find_groups(own, settings.k, settings.seed, settings.method, corpus.known[learned])
     pinned = np.flatnonzero(partition.labels != partition.rule.scores(features).argmax(axis=1)[learned])
-    pinned = pinned[np.argsort(corpus.hashes[learned[pinned]])]
+    pinned = pinned[np.argsort(corpus.hashes[learned[pinned]], kind="stable")]
     subgroups = find_subgroups(own.vectors, partition)
     sorter = Sorter(
         preparation,
@@ -78,13 +66,13 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress) -> Fit:
 
     if len(corpus.texts) > BLOCK_DOCUMENTS:
         progress(f"Assigning {len(corpus.texts):,} distinct documents")
-    first = sorter.judge(features, sample.reasons, corpus.hashes[block])
+    first = sorter.judge(features, sample.reasons, corpus, block)
     verdicts = Verdicts.join([first, *sorter.sort(corpus, BLOCK_DOCUMENTS)])
     return Fit(sorter, sample, features.vectors, learned, partition, verdicts)
 
 
-def _learnable(sample: Documents, settings: Settings) -> Ints:
-    """The documents to learn from. Near copies are left out, unless k cannot be reached without them."""
+def _learnable(sample: Documents, settings: Settings, known: Ints, known_names: Sequence[str]) -> Ints:
+    """The documents to learn from. Near copies are left out, unless their group is known or k needs them."""
     usable = np.flatnonzero(sample.reasons == 0)
     if not len(usable):
         why = " or ".join(str(REASONS[code]) for code in np.unique(sample.reasons)) or "could not be read"
@@ -97,5 +85,11 @@ def _learnable(sample: Documents, settings: Settings) -> Ints:
             f"-k {settings.k} asks for more groups than there are distinct usable documents "
             f"({len(usable):,}). Ask for {len(usable):,} or fewer, or leave -k out."
         )
+    if len(lacking := np.setdiff1d(np.arange(len(known_names)), known[usable])):
+        raise InputError(
+            f'--prior: no row of the group "{known_names[lacking[0]]}" has usable text. '
+            "Give that group a row with text, or empty its cells."
+        )
     learned = sample.representatives(settings.seed)
+    learned = np.append(learned, np.setdiff1d(usable[known[usable] >= 0], learned))
     return learned if len(learned) >= (settings.k or 0) else usable

@@ -1,11 +1,12 @@
 """Check the options that the jobs share, and put them in one form."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from gemsift.clustering.groups import GEM, GRAPH
 from gemsift.errors import InputError
 from gemsift.features.space import GIVEN, LSI, STATIC
 from gemsift.reading.decoding import read_file, to_utf8
@@ -15,6 +16,24 @@ PathLike = str | os.PathLike[str]
 
 def as_names(names: str | Sequence[str] | None) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names or ())
+
+
+def as_kinds(kinds: Mapping[str, str] | str | Sequence[str] | None) -> Mapping[str, str]:
+    """Columns and their kinds, from a mapping or from strings such as "zip=category"."""
+    if isinstance(kinds, Mapping):
+        return {str(name): kind for name, kind in kinds.items()}
+    pairs = [str(item).rpartition("=") for item in as_names(kinds)]
+    if wrong := [kind for name, _, kind in pairs if not name]:
+        raise InputError(f'--kind takes COLUMN=KIND, such as "zip=category", not {wrong[0]!r}.')
+    return {name: kind for name, _, kind in pairs}
+
+
+def checked_method(method: str | None) -> str:
+    """Its name in lower case, or "" for the default."""
+    name = "" if method is None else str(method).strip().lower()
+    if method is not None and name not in (GRAPH, GEM):
+        raise InputError(f"--method: there is no method {method!r}. The methods are {GRAPH} and {GEM}.")
+    return name
 
 
 def whole_number(value: Any, option: str, least: int, most: int) -> int:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from hashlib import sha256
 from itertools import count
@@ -11,11 +11,13 @@ from typing import Any
 
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError, ModelFileError, OutputError
+from gemsift.reading.wording import counted
 from gemsift.report import render_report
 from gemsift.results.assignments import as_csv
 from gemsift.results.grouping import Grouping
-from gemsift.results.model import Codebook, Sorter
-from gemsift.results.model_file import MODEL_FILE, group_keys, model_id, pack_model
+from gemsift.results.model import Codebook
+from gemsift.results.model_file import MODEL_FILE, AnySorter, group_keys, model_id, pack_model
+from gemsift.results.segments import Segmentation
 from gemsift.storage import unpack, write_files
 
 REPORT_FILE, _GUIDE, _NEW_GUIDE = "report.html", "guide.toml", "guide.new.toml"
@@ -37,7 +39,11 @@ def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
 
 @fork_safe
 def save(
-    folder: Path, grouping: Grouping, sorter: Sorter, codebook: Codebook, inputs: Sequence[Path]
+    folder: Path,
+    grouping: Grouping | Segmentation,
+    sorter: AnySorter,
+    codebook: Codebook,
+    inputs: Sequence[Path],
 ) -> tuple[str, ...]:
     """Write the files. Returns notes on what was done to spare the user's files."""
     check_folder(folder, inputs)
@@ -93,9 +99,9 @@ def _spare_users_files(
     return copies, tuple(notes)
 
 
-def _previous_manifest(path: Path) -> dict[str, Any]:
+def _previous_manifest(path: Path) -> Mapping[str, Any]:
     try:
-        manifest = unpack(path)[0]
+        manifest = unpack(path).manifest
     except ModelFileError:
         return {}
     return manifest if isinstance(manifest.get("written"), dict) else {}
@@ -105,19 +111,19 @@ def _checksum(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
-def _groups_json(grouping: Grouping) -> str:
+def _groups_json(grouping: Grouping | Segmentation) -> str:
     document = {
         "groups": [asdict(group) for group in grouping.groups],
         "families": [asdict(family) for family in grouping.families],
         "columns": dict(grouping.columns),
+        **({"kinds": dict(grouping.kinds)} if isinstance(grouping, Segmentation) else {}),
         "notes": grouping.notes,
         "run": asdict(grouping.run),
     }
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
 
-def _guide(grouping: Grouping, model: str, keys: Sequence[str]) -> str:
-    """JSON's strings are also TOML's."""
+def _guide(grouping: Grouping | Segmentation, model: str, keys: Sequence[str]) -> str:
     lines = [
         "# The codebook of these groups. Once you edit it, gemsift never overwrites it.",
         "# A key identifies a group of this model, whatever the group is called.",
@@ -127,9 +133,14 @@ def _guide(grouping: Grouping, model: str, keys: Sequence[str]) -> str:
     for group, key in zip(grouping.groups, keys, strict=True):
         lines += [
             "",
-            f"# Group {group.group}, {group.size:,} documents: {', '.join(group.terms)}",
+            f"# Group {group.group}, {counted(group.size, 'record')}: {_escaped(', '.join(group.terms))}",
             "[[group]]",
             f'key = "{key}"',
-            f"name = {json.dumps(group.name, ensure_ascii=False)}",
+            f'name = "{_escaped(group.name)}"',
         ]
     return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    """For a TOML string or comment. Its escapes are JSON's, but it also forbids the delete character."""
+    return json.dumps(text, ensure_ascii=False)[1:-1].replace("\x7f", "\\u007f")

@@ -3,41 +3,54 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
 from gemsift import __version__
+from gemsift.clustering.groups import GEM
 from gemsift.features.space import GIVEN, LSI
-from gemsift.jobs.fitting import Fit, Settings
+from gemsift.jobs.fitting import Fit
+from gemsift.jobs.request import Request, Settings
 from gemsift.language.lexicons import lexicon
-from gemsift.reading import Records
-from gemsift.reading.wording import counted
+from gemsift.reading.wording import counted, listed
 from gemsift.report.wording import FAIR_FROM, share
 from gemsift.results.grouping import Group, Run
 from gemsift.results.model import BLOCK_DOCUMENTS
+from gemsift.results.table_model import Evidence, TableSorter
 
-# With fewer distinct documents, a typical group has about ten, and chance decides much of it.
+# With fewer records, a typical group has about ten, and chance decides much of it.
 _SMALL_SAMPLE = 100
 
 
-def summarise_run(records: Records, table: pl.DataFrame, fit: Fit, settings: Settings) -> Run:
+def summarise_run(request: Request, table: pl.DataFrame, distinct: int, fitted: int) -> Run:
+    records, settings = request.records, request.settings
     # A reader's problem goes on to give its line, which would make each one a kind of its own.
     reasons = table["note"].zip_with(records.problems.is_null(), pl.Series(["could not be read"]))
-    set_aside = sorted(Counter(reasons.drop_nulls().to_list()).items(), key=lambda item: (-item[1], item[0]))
-    encoder = {LSI: "none", GIVEN: "your own vectors"}.get(settings.views[-1], settings.views[-1])
+    counts = Counter(reasons.filter(table["group"].is_null()).to_list())
     return Run(
         source=records.source,
         rows=table.height,
         grouped=table.height - table["group"].null_count(),
-        distinct=int((fit.verdicts.labels >= 0).sum()),
-        fitted=len(fit.learned),
-        set_aside=dict(set_aside),
-        languages=tuple(lexicon(code).name for code in fit.sorter.preparation.analyzer.languages),
-        encoder=os.path.basename(encoder) if os.path.isabs(encoder) else encoder,
+        distinct=distinct,
+        fitted=fitted,
+        set_aside=dict(sorted(counts.items(), key=lambda item: (-item[1], item[0]))),
+        languages=(),
+        encoder="none",
         k=settings.k,
         seed=settings.seed,
         version=__version__,
+        method=settings.method,
+    )
+
+
+def text_details(run: Run, fit: Fit, settings: Settings) -> Run:
+    encoder = {LSI: "none", GIVEN: "your own vectors"}.get(settings.views[-1], settings.views[-1])
+    return replace(
+        run,
+        languages=tuple(lexicon(code).name for code in fit.sorter.preparation.analyzer.languages),
+        encoder=os.path.basename(encoder) if os.path.isabs(encoder) else encoder,
     )
 
 
@@ -49,7 +62,29 @@ def cautions(run: Run, fit: Fit, groups: Sequence[Group]) -> Iterator[str]:
         )
     if len(fit.verdicts.labels) > BLOCK_DOCUMENTS:
         yield f"The groups were learned from a sample of {run.fitted:,} documents; all were then assigned."
-    if run.fitted < _SMALL_SAMPLE:
-        yield f"This is a small sample ({counted(run.fitted, 'distinct document')}): treat groups as hints."
-    if 2 * sum(group.size for group in groups if group.stability < FAIR_FROM) > run.grouped:
-        yield "Most documents are in groups that do not survive resampling: there are no firm groups here."
+    yield from _doubts(run, groups, "document", run.fitted)
+
+
+def table_cautions(
+    run: Run, groups: Sequence[Group], sorter: TableSorter, evidence: Evidence
+) -> Iterator[str]:
+    absurd = sorter.absurd(evidence) & evidence.usable[:, None]
+    if rows := int(absurd.any(axis=1).sum()):
+        names = [
+            field.name for field, flags in zip(sorter.space.fields, absurd.T, strict=True) if flags.any()
+        ]
+        yield (
+            f"Flagged {counted(rows, 'row')} with an implausible value in {listed(names, 5)}, and grouped "
+            f"{'it' if rows == 1 else 'them'} by the other columns. See `note` in assignments.csv."
+        )
+    yield from _doubts(run, groups, "row", run.grouped)
+
+
+def _doubts(run: Run, groups: Sequence[Group], noun: str, size: int) -> Iterator[str]:
+    if size < _SMALL_SAMPLE:
+        counts = counted(size, "distinct document" if noun == "document" else noun)
+        yield f"This is a small sample ({counts}): treat groups as hints."
+    if len(groups) == 1 and run.k is None and run.method == GEM:
+        yield f"No reliable groups were found: the {noun}s are one population. Pass -k to divide them anyway."
+    elif 2 * sum(group.size for group in groups if group.stability < FAIR_FROM) > run.grouped:
+        yield f"Most {noun}s are in groups that do not survive resampling: there are no firm groups here."

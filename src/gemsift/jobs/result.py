@@ -12,6 +12,7 @@ from gemsift.jobs.options import PathLike
 from gemsift.jobs.outputs import save
 from gemsift.report import render_summary
 from gemsift.results.grouping import Family, Group, Grouping
+from gemsift.results.segments import Segmentation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,13 +28,13 @@ class Result:
 
     labels: Ints
     model: Model
-    grouping: Grouping
+    grouping: Grouping | Segmentation
     notes: tuple[str, ...]
     inputs: tuple[Path, ...] = field(default=())
 
     @property
     def groups(self) -> tuple[Group, ...]:
-        """The groups, largest first."""
+        """The groups, largest first. Those of a table are `Segment`s, which add profiles."""
         return self.grouping.groups
 
     @property

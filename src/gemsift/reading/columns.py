@@ -1,18 +1,22 @@
-"""Decide which columns are the text, the title and the id, and join the text."""
+"""Decide what each column is for, and join the text."""
 
 import difflib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 import polars as pl
 
 from gemsift.errors import InputError
+from gemsift.reading.fields import QUANTITIES, TEXT
 from gemsift.reading.headers import is_blank
+from gemsift.reading.kinds import checked_kind, detect_column
 from gemsift.reading.names import TITLE_WORDS, name_key, name_words
-from gemsift.reading.prose import fill_share, is_named_text, prose_score
+from gemsift.reading.prose import WELL_FILLED, fill_share, is_named_text, prose_score
 from gemsift.reading.wording import listed
 
 _CLOSE = 0.6  # A runner-up with this share of the winner's score may be the one that the user meant.
+_MOST_CHOICES = 30  # A column with more values than this is no list of options.
 _TITLE_FILL = 0.5  # Below this, most quoted documents would have no title to stand under.
 # "Subject line" and "review title" name a document; "job title" and "subject id" do not.
 _TITLE_ENDINGS = frozenset({"line", "text"})
@@ -25,45 +29,86 @@ class Columns:
 
     Attributes:
         text: The columns whose text forms the groups.
+        table: The other columns that may form them: those named or, with no text, all that are free.
         title: A column to show above a quoted document.
         id: The column that identifies a record.
-        roles: For every column, "text", "described" or "ignored".
+        outcome: A column to describe the groups by, and `prior` a partly filled one of known groups.
+        kinds: The kinds that the user set.
+        roles: For every column, "text", "used", "described" or "ignored".
         notes: Sentences for the user about a text column that was detected.
     """
 
     text: tuple[str, ...]
+    table: tuple[str, ...]
     title: str | None
     id: str | None
+    outcome: str | None
+    prior: str | None
+    kinds: Mapping[str, str]
     roles: Mapping[str, str]
     notes: tuple[str, ...]
 
 
 def choose_columns(
-    table: pl.DataFrame, *, text: Sequence[str] = (), id: str | None = None, ignore: Sequence[str] = ()
+    table: pl.DataFrame,
+    *,
+    text: Sequence[str] = (),
+    use: Sequence[str] = (),
+    id: str | None = None,
+    ignore: Sequence[str] = (),
+    outcome: str | None = None,
+    prior: str | None = None,
+    kinds: Mapping[str, str] | None = None,
+    need_text: bool = False,
 ) -> Columns:
-    """Check the named columns against the table, and detect the text column when none is named."""
-    chosen = _resolve(table, text, "--text")
-    id_column = None if id is None else _resolve(table, [id], "--id")[0]
-    ignored = _resolve(table, ignore, "--ignore")
-    if both := [name for name in chosen if name in ignored]:
-        raise InputError(f"{listed(both)} is given to both --text and --ignore. Leave out one of them.")
-    free = [column for column in table if column.name not in (*ignored, id_column)]
+    """Check the named columns against the table. With none named to group by, look for a column of prose,
+    and failing that take all that are free, unless `need_text`."""
+    given = {
+        "--text": text,
+        "--use": use,
+        "--ignore": ignore,
+        "--id": id,
+        "--outcome": outcome,
+        "--prior": prior,
+    }
+    named = {
+        option: _resolve(table, () if names is None else names, option) for option, names in given.items()
+    }
+    _refuse_clashes(named)
+    set_kinds = {
+        _resolve(table, name, "--kind")[0]: checked_kind(kind) for name, kind in (kinds or {}).items()
+    }
+    chosen, used, ignored = named["--text"], named["--use"], (*named["--ignore"], *named["--id"])
+    free = [
+        column for column in table if column.name not in (*ignored, *named["--outcome"], *named["--prior"])
+    ]
     notes: tuple[str, ...] = ()
-    if not chosen:
-        chosen, notes = _detect_text(free, table.columns)
-    roles = dict.fromkeys(table.columns, "ignored")
-    roles |= {column.name: "described" for column in free} | dict.fromkeys(chosen, "text")
-    title = _find_title([column for column in table if column.name not in ignored], chosen)
-    return Columns(chosen, title, id_column, roles, notes)
+    if not chosen and not used:
+        prose = [column for column in free if set_kinds.get(column.name, TEXT) == TEXT]
+        chosen, notes = _detect_text(prose, table.columns, need_text)
+        used = () if chosen else tuple(column.name for column in free)
+    roles = {name: "ignored" if name in ignored else "described" for name in table.columns}
+    roles |= dict.fromkeys(used, "used") | dict.fromkeys(chosen, "text")
+    title = _find_title([column for column in table if column.name not in named["--ignore"]], chosen)
+    id, outcome, prior = (next(iter(named[option]), None) for option in ("--id", "--outcome", "--prior"))
+    return Columns(chosen, used, title, id, outcome, prior, set_kinds, roles, notes)
+
+
+def _refuse_clashes(named: Mapping[str, tuple[str, ...]]) -> None:
+    """An id may also be the text, or be ignored."""
+    for (option, names), (other, others) in combinations(named.items(), 2):
+        both = [name for name in names if name in others]
+        if both and (option, other) not in (("--text", "--id"), ("--ignore", "--id")):
+            raise InputError(f"{listed(both)} is given to both {option} and {other}. Leave out one of them.")
 
 
 def match_text_columns(table: pl.DataFrame, trained: Sequence[str], *, text: Sequence[str] = ()) -> Columns:
     """The text of new data: the columns named in `text`, else those of training, else a detected one."""
     if text:
         return choose_columns(table, text=text)
-    present = [name for name in trained if _find(table, name)]
+    present = [name for name in trained if find_column(table, name)]
     missing = [name for name in trained if name not in present]
-    columns = choose_columns(table, text=present)
+    columns = choose_columns(table, text=present, need_text=True)
     if not missing or (not present and table.width == 1):
         return columns
     note = f"The model was trained on {listed(missing)}, which this input lacks; used {listed(columns.text)}."
@@ -83,7 +128,7 @@ def join_texts(table: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
     return texts
 
 
-def _find(table: pl.DataFrame, name: str) -> str | None:
+def find_column(table: pl.DataFrame, name: str) -> str | None:
     if name in table.columns:
         return name
     return next((column for column in table.columns if name_key(column) == name_key(name)), None)
@@ -92,7 +137,7 @@ def _find(table: pl.DataFrame, name: str) -> str | None:
 def _resolve(table: pl.DataFrame, names: Sequence[str], option: str) -> tuple[str, ...]:
     found = []
     for name in [names] if isinstance(names, str) else map(str, names):
-        column = _find(table, name)
+        column = find_column(table, name)
         if column is None:
             keys = {name_key(column): column for column in table.columns}
             close = difflib.get_close_matches(name_key(name), keys, n=1)
@@ -104,13 +149,18 @@ def _resolve(table: pl.DataFrame, names: Sequence[str], option: str) -> tuple[st
     return tuple(dict.fromkeys(found))
 
 
-def _detect_text(free: list[pl.Series], all_names: list[str]) -> tuple[tuple[str], tuple[str, ...]]:
-    if len(all_names) == len(free) == 1:
+def _detect_text(
+    free: list[pl.Series], all_names: list[str], needed: bool
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    if len(all_names) == len(free) == 1 and (needed or not _is_measure(free[0])):
         return (free[0].name,), (f'Took "{free[0].name}", the only column, as the text.',)
     # Ties go by name, so that the order of the columns does not matter.
     ranked = sorted(((prose_score(c), c.name) for c in free), key=lambda pair: (-pair[0], pair[1]))
     if not ranked or ranked[0][0] == 0:
-        ranked = sorted(((fill_share(c), c.name) for c in free if _claims_text(c)), reverse=True)[:1]
+        claims = [c for c in free if _claims_text(c) and (needed or len(free) <= 2 or _is_varied(c))]
+        ranked = sorted(((fill_share(column), column.name) for column in claims), reverse=True)[:1]
+    if not ranked and not needed:
+        return (), ()
     if not ranked:
         raise InputError(
             f"No column is a well-filled column of prose. The columns are {listed(all_names)}. "
@@ -129,6 +179,17 @@ def _claims_text(column: pl.Series) -> bool:
     if column.dtype != pl.String or not (is_named_text(column.name) or _is_named_title(column.name)):
         return False
     return name_key(column.name) == "text" or bool(column.str.contains(r"\p{L}").any())
+
+
+def _is_varied(column: pl.Series) -> bool:
+    """A table of users may have a "notes" column that few rows fill, or a "title" of Mr and Ms."""
+    varied = 2 * column.n_unique() > len(column.drop_nulls()) or column.n_unique() > _MOST_CHOICES
+    return name_key(column.name) == "text" or (varied and fill_share(column) >= WELL_FILLED)
+
+
+def _is_measure(column: pl.Series) -> bool:
+    numeric = column.dtype != pl.String or 2 * int(column.str.contains("[0-9]").sum()) > column.count()
+    return numeric and name_key(column.name) != "text" and detect_column(column)[0].field.kind in QUANTITIES
 
 
 def _is_named_title(name: str) -> bool:

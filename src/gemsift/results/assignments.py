@@ -16,8 +16,13 @@ _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _HARMLESS = r"^\s*([+-]\s?[$€£]?[\d.,']*\d[\d.,']*([eE][+-]?\d+)?\s?[%€]?|[+-]+)\s*$"
 
 
-def assignment_table(records: Records, places: Ints, verdicts: Verdicts, codebook: Codebook) -> pl.DataFrame:
-    """One row a record, in input order: its group, then the input's columns."""
+def assignment_table(
+    records: Records, places: Ints, verdicts: Verdicts, codebook: Codebook, notes: pl.Series | None = None
+) -> pl.DataFrame:
+    """One row a record, in input order: its group, then the input's columns.
+
+    Unless there are `notes`, one for each record, they are the reasons of the verdicts.
+    """
 
     def by_record(values: Ints | Floats, missing: int) -> Any:
         return np.append(values, missing)[places]
@@ -28,6 +33,7 @@ def assignment_table(records: Records, places: Ints, verdicts: Verdicts, codeboo
     labels = by_record(verdicts.labels, -1)
     order = codebook.numbers - 1
     confidences = np.where(labels < 0, np.nan, by_record(verdicts.confidences, 0)).round(3)
+    notes = pl.Series(REASONS).gather(by_record(verdicts.reasons, 0)) if notes is None else notes
     own = {
         "row": pl.Series(np.arange(1, len(places) + 1)),
         "group": looked_up(pl.Series(codebook.numbers), labels),
@@ -35,7 +41,7 @@ def assignment_table(records: Records, places: Ints, verdicts: Verdicts, codeboo
         "family": looked_up(pl.Series(codebook.families, dtype=pl.Int64).gather(order), labels),
         "subgroup": looked_up(pl.Series(codebook.subnumbers), by_record(verdicts.sublabels, -1)),
         "confidence": pl.Series(confidences, nan_to_null=True),
-        "note": records.problems.fill_null(pl.Series(REASONS).gather(by_record(verdicts.reasons, 0))),
+        "note": records.problems.fill_null(notes),
     }
     names = set(own) | set(records.table.columns)
     for column in records.table:

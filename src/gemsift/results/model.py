@@ -11,6 +11,7 @@ from gemsift.compute.arrays import Floats, Ints, places_in
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Preparation
 from gemsift.features.space import Features, Space
+from gemsift.reading.fields import Field
 
 #: Distinct documents that are learned from, and that are then assigned at a time.
 BLOCK_DOCUMENTS = 20_000
@@ -54,16 +55,16 @@ class Sorter:
         for first in range(start, len(corpus.texts), BLOCK_DOCUMENTS):
             block = slice(first, first + BLOCK_DOCUMENTS)
             documents = self.preparation.prepare(*corpus.part(block))
-            verdicts.append(
-                self.judge(self.space.features(documents), documents.reasons, corpus.hashes[block])
-            )
+            verdicts.append(self.judge(self.space.features(documents), documents.reasons, corpus, block))
         return verdicts
 
-    def judge(self, features: Features, reasons: Ints, hashes: Ints) -> Verdicts:
+    def judge(self, features: Features, reasons: Ints, corpus: Corpus, block: slice) -> Verdicts:
         labels, probabilities = self.rule.judge(features)
-        pins = places_in(self.pinned_hashes, hashes)
+        pins = places_in(self.pinned_hashes, corpus.hashes[block])
         labels[pins >= 0] = self.pinned_labels[pins[pins >= 0]]
         confidences = probabilities[np.arange(len(labels)), labels]
+        given = corpus.known[block] >= 0
+        labels[given], confidences[given] = corpus.known[block][given], 1
         labels[reasons > 0] = -1
         return Verdicts(labels, self.subgroups.assign(features.vectors, labels), confidences, reasons)
 
@@ -78,6 +79,7 @@ class Codebook:
         names: In group order.
         families: In group order; None where there are no families.
         text_columns: The columns that held the text.
+        prior: The column of known groups, if there was one. Its levels are the first labels.
     """
 
     numbers: Ints
@@ -85,3 +87,4 @@ class Codebook:
     names: tuple[str, ...]
     families: tuple[int | None, ...]
     text_columns: tuple[str, ...]
+    prior: Field | None

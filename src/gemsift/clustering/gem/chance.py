@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from gemsift.clustering.gem.records import Rows
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Flags, Floats, Ints, ranks_by_size
 
 # With fewer rows these tests could not tell even clear groups from chance.
 _FEWEST_ROWS = 30
@@ -44,7 +44,7 @@ def _unweighted(weights: Floats, most: int, generator: np.random.Generator) -> I
     return np.searchsorted(reach, (np.arange(count) + generator.random()) * (reach[-1] / count) * (1 - 1e-12))
 
 
-def _bins(rows: Rows, varied: Ints) -> Ints:
+def _bins(rows: Rows, varied: Flags) -> Ints:
     """(columns, n) bins by quantile or by level, with rare levels together, and -1 where missing."""
     bins = []
     for column in rows.numbers:
@@ -53,7 +53,7 @@ def _bins(rows: Rows, varied: Ints) -> Ints:
         places = np.searchsorted(edges[:3], column, "left") + np.searchsorted(edges[3:], column, "right")
         bins.append(np.where(np.isnan(column), -1, places))
     for codes in rows.codes[varied]:
-        ranks = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
+        ranks = ranks_by_size(np.bincount(codes)) - 1
         bins.append(np.minimum(ranks[codes], _BINS - 1))
     return np.array(bins)
 

@@ -55,7 +55,9 @@ class Coding:
             if len(levels):
                 places = np.minimum(np.searchsorted(levels, table[:, column]), len(levels) - 1)
                 np.copyto(codes[at], places + self.starts[at], "unsafe", levels[places] == table[:, column])
-        return Rows(numbers, codes, weights, np.isnan(numbers).any(axis=0), np.ascontiguousarray(priors))
+        return Rows(
+            numbers, codes, weights, np.asarray(np.isnan(numbers).any(axis=0)), np.ascontiguousarray(priors)
+        )
 
 
 def learn_coding(table: Floats, weights: Floats, categorical: Flags | None, same_scale: bool) -> Coding:

@@ -203,7 +203,11 @@ class GEM(ClusterMixin, BaseEstimator):
         prior = checked_prior(prior, len(table))
         if prior.shape[1] > self.n_clusters_:
             raise InputError(f"prior has {prior.shape[1]} columns, but there are {self.n_clusters_} groups.")
-        return table, self._settings.log_priors(prior, prior.shape[1] < self.n_clusters_), self._settings.alpha
+        return (
+            table,
+            self._settings.log_priors(prior, prior.shape[1] < self.n_clusters_),
+            self._settings.alpha,
+        )
 
     def _publish(self, fitted: Fitted) -> None:
         model, chains = fitted.model, fitted.chains
@@ -230,7 +234,9 @@ class GEM(ClusterMixin, BaseEstimator):
             given = self.categorical_features
             flags[[names.index(item) if isinstance(item, str) else item for item in given]] = True
         except (IndexError, TypeError, ValueError) as error:
-            raise InputError(f'categorical_features must be "auto" or a list of columns of X: {error}.') from error
+            raise InputError(
+                f'categorical_features must be "auto" or a list of columns of X: {error}.'
+            ) from error
         return flags
 
     def _options(self) -> Options:
@@ -245,7 +251,9 @@ class GEM(ClusterMixin, BaseEstimator):
         for name, choices in ("covariance_type", ("auto", *SHAPES)), ("init", tuple(STARTS)):
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
-        ladder = np.sort(np.array(() if self.temperatures is None else self.temperatures, np.float64, ndmin=1))
+        ladder = np.sort(
+            np.array(() if self.temperatures is None else self.temperatures, np.float64, ndmin=1)
+        )
         if ladder.ndim != 1 or not (np.isfinite(ladder) & (ladder >= 0)).all():
             raise InputError(f"temperatures must be a list of numbers from 0 up, not {self.temperatures!r}.")
         seed, k = self.random_state, number("n_clusters", Integral, 1, unset="auto")
@@ -288,7 +296,9 @@ def _projection(X: Any, weights: Floats, seed: int) -> Floats | None:
     X.sum_duplicates()
     X.eliminate_zeros()
     spans = zip(X.indptr[:-1].tolist(), X.indptr[1:].tolist(), strict=True)
-    hashes = content_hashes(X.indices[a:b].astype(np.int64).tobytes() + X.data[a:b].tobytes() for a, b in spans)
+    hashes = content_hashes(
+        X.indices[a:b].astype(np.int64).tobytes() + X.data[a:b].tobytes() for a, b in spans
+    )
     rows, totals, _ = distinct_rows(hashes, weights, seed)
     weighted = X[rows].multiply(np.sqrt(totals)[:, None]).tocsr()
     return truncated_svd(weighted, _SPARSE_DIMENSIONS, rounds=4, oversamples=10, seed=seed)[1]

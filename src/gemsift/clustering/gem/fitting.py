@@ -9,12 +9,12 @@ from gemsift.clustering.gem.coding import learn_coding, level_shares, rounding_n
 from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.merging import find_voters, merge_components
 from gemsift.clustering.gem.model import GroupMixture
-from gemsift.clustering.gem.priors import RULED_OUT, log_priors
+from gemsift.clustering.gem.priors import RULED_OUT, favourites, log_priors
 from gemsift.clustering.gem.records import FULL, SHAPES, Rows
 from gemsift.clustering.gem.sampling import by_value, distinct_rows, priority_sample
 from gemsift.clustering.gem.search import Search
 from gemsift.clustering.gem.tempering import Plan, Tempered
-from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.arrays import Flags, Floats, Ints, first_few, ranks_by_size
 from gemsift.compute.hashing import row_hashes
 from gemsift.errors import InputError
 
@@ -90,6 +90,7 @@ class Fitter:
         distinct = table[self.distinct]
         self.coding = learn_coding(distinct, totals, categorical, options.shape == "spherical")
         self.rows = self.coding.rows(distinct, totals, self.priors[:, self.distinct])
+        uniforms[first_few(favourites(self.rows.priors))] *= 1e-30  # No sample may miss a known group.
         chosen, shares = priority_sample(totals, uniforms, _sample_size(len(self.coding.numeric), options.k))
         order = by_value(np.hstack([distinct[chosen], prior[self.distinct[chosen]]]))
         problem = self._problem(self.rows.take(chosen[order])._replace(weights=shares[order]))
@@ -109,10 +110,12 @@ class Fitter:
 
     def structured(self) -> bool:
         """Whether there is more to the table than unrelated columns."""
-        return bool(self.search.problem.known) or has_structure(self.search.problem.rows, self.search.generator)
+        return bool(self.search.problem.known) or has_structure(
+            self.search.problem.rows, self.search.generator
+        )
 
     def finish(self, count: int, groups: int | None) -> Fitted:
-        """Plain EM on all rows from the best of this count, whose components are then merged into `groups`."""
+        """Plain EM on all rows from the best of this count, which is then merged into `groups`."""
         options, search = self.options, self.search
         replica = search.found[count]
         path, state = list(replica.path), replica.state
@@ -124,7 +127,9 @@ class Fitter:
             objectives[count] = state.objective
         sample = search.problem.rows
         stretch = float(np.log(self.coding.scales) @ ~np.isnan(sample.numbers) @ sample.weights)
-        owners = merge_components(search.problem, state.mixture, groups or (1 if options.merge else count), groups)
+        owners = merge_components(
+            search.problem, state.mixture, groups or (1 if options.merge else count), groups
+        )
         voters = find_voters(search.problem, state.mixture, owners)
         owners, order = _by_size(owners, np.exp(state.mixture.log_weights), problem.known)
         model = GroupMixture(self.coding, state.mixture.select(order), owners[order], voters[order])
@@ -167,7 +172,7 @@ def _by_size(owners: Ints, weights: Floats, known: int) -> tuple[Ints, Ints]:
     """The owners renumbered, known groups first and the rest largest first, and the components' new order."""
     sizes = np.bincount(owners, weights)
     sizes[:known] = np.inf
-    owners = np.argsort(np.argsort(-sizes.round(6), kind="stable"))[owners]
+    owners = ranks_by_size(sizes.round(6))[owners] - 1
     return owners, np.lexsort((-weights, owners))
 
 
@@ -175,7 +180,9 @@ def begin_search(problem: Problem, options: Options, generator: np.random.Genera
     whole = iterate(problem.on(problem.rows.unguided()), problem.blank(1), 20, 0.01)
     # Without relocation a round is a single step, so many more are needed.
     patience = 8 if options.relocate else 200
-    plan = Plan(options.temperatures, options.relocate, options.rounds or 25 * patience, options.rounds or patience)
+    plan = Plan(
+        options.temperatures, options.relocate, options.rounds or 25 * patience, options.rounds or patience
+    )
     return Search(problem, whole, plan, options.init, generator)
 
 
@@ -196,10 +203,12 @@ def _shapes(options: Options, width: int) -> Flags:
 def _check(columns: int, rows: int, known: int, k: int | None) -> None:
     if columns > MOST_COLUMNS:
         raise InputError(
-            f"GEM takes up to {MOST_COLUMNS:,} columns, not {columns:,}. Choose fewer, or reduce them with LSI."
+            f"GEM takes up to {MOST_COLUMNS:,} columns, not {columns:,}. Choose fewer, or reduce them."
         )
     if k is not None and known > k:
-        raise InputError(f"The prior names {known} groups, but only {k} are asked for. Ask for {known} or more.")
+        raise InputError(
+            f"The prior names {known} groups, but only {k} are asked for. Ask for {known} or more."
+        )
     if max(k or 1, known) > rows:
         raise InputError(
             f"{max(k or 1, known):,} groups are asked for, but n_samples={rows:,} distinct rows are usable. "

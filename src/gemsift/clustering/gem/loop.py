@@ -1,4 +1,4 @@
-"""The one loop of expectation and maximisation. Plain EM, the chains and the moves differ only in its arguments."""
+"""The one EM loop. Plain EM, the chains and the moves differ only in its arguments."""
 
 import math
 from dataclasses import dataclass, replace

@@ -104,7 +104,9 @@ def _evidence(shape: int, scatters: Floats, freedoms: Floats, pool: Floats, stre
         diagonal += math.log(pool[0, a, a] / total)
     _pool(pool, total, strengths[TIED])
     pooled = _factor(pool[1], pool[2])
-    evidence += _wishart(width, total, strengths[TIED], diagonal, pooled + width * math.log(total + strengths[TIED]))
+    evidence += _wishart(
+        width, total, strengths[TIED], diagonal, pooled + width * math.log(total + strengths[TIED])
+    )
     if shape == TIED:
         return evidence
     # The components replace the pool's fit with their own.
@@ -131,7 +133,7 @@ def _slack(pool: Floats, total: float, strength: float) -> float:
 
 @kernel
 def _wishart(width: int, freedom: float, strength: float, before: float, after: float) -> float:
-    """The evidence for one scatter, given the log determinants of the prior's mean and the posterior's scale."""
+    """One scatter's evidence, from the log determinants of the prior's mean and the posterior's scale."""
     degrees = strength + width + 1
     evidence = 0.5 * degrees * (before + width * math.log(strength)) - 0.5 * (degrees + freedom) * after
     for a in range(width):
@@ -151,8 +153,8 @@ def _set_covariances(
 ) -> None:
     """The posterior means, with their whiteners and precisions."""
     count, width = mixture.means.shape
-    total, strength = freedoms[count], strengths[shape] * shrink
-    _pool(pool, total, strengths[TIED] * shrink)
+    total, strength = float(freedoms[count]), strengths[shape] * shrink
+    _pool(pool, total, strengths[TIED] if shrink else 0.0)
     for j in range(count):
         covariance, whitener, precision = mixture.covariances[j], mixture.whiteners[j], mixture.precisions[j]
         for a in range(width):

@@ -5,11 +5,10 @@ stands if the valley to any higher one is deep enough for its rows to show.
 """
 
 import numpy as np
-from scipy.linalg import eigh
 
 from gemsift.clustering.gem.loop import Problem, log_joints, log_sums
 from gemsift.clustering.gem.records import Mixture, Rows
-from gemsift.compute.arrays import Flags, Floats, Ints, members_of
+from gemsift.compute.arrays import Flags, Floats, Ints, members_of, ranks_by_size
 
 # A valley at this share of the lower peak or more is a ripple, however many rows there are.
 _RIPPLE = 0.9
@@ -31,14 +30,16 @@ def merge_components(problem: Problem, mixture: Mixture, least: int = 1, most: i
     peaks, saddles, overlaps = _landscape(problem, mixture)
     masses, live = np.exp(mixture.log_weights) * problem.total, np.ones(mixture.size, bool)
     while (count := live.sum()) > max(least, problem.known):
-        ranks = np.argsort(np.argsort(peaks, kind="stable"))
-        allowed = (ranks[:, None] < ranks) & live & live[:, None]
+        ranks = ranks_by_size(peaks)
+        allowed = (ranks[:, None] > ranks) & live & live[:, None]
         allowed[: problem.known, : problem.known] = False
         # Among equal saddles, as for a component on a slope, the greatest overlap wins.
         parents = np.where(allowed, saddles + 1e-3 * overlaps / masses[:, None], -np.inf).argmax(axis=1)
         valleys = np.exp(np.minimum(saddles[np.arange(mixture.size), parents] - peaks, 0))
         # A small component's own parameters deepen its valley.
-        sureness = masses**2 / (masses + problem.width + 1) * np.square(1 - valleys) / min(_SURE, problem.total / 8)
+        sureness = (
+            masses**2 / (masses + problem.width + 1) * np.square(1 - valleys) / min(_SURE, problem.total / 8)
+        )
         standing = np.where(allowed.any(axis=1), np.minimum(sureness, (1 - valleys) / (1 - _RIPPLE)), np.inf)
         weakest = int(standing.argmin())
         if standing[weakest] >= 1 and count <= (most or count):
@@ -119,7 +120,7 @@ def _ridgeline(mixture: Mixture, one: int, other: int) -> Floats:
     if not mixture.means.shape[1]:
         return np.zeros((len(_STOPS), 0))
     whitener = mixture.whiteners[one]
-    variances, axes = eigh(whitener @ mixture.covariances[other] @ whitener.T, check_finite=False)
+    variances, axes = np.linalg.eigh(whitener @ mixture.covariances[other] @ whitener.T)
     gap = axes.T @ whitener @ (mixture.means[other] - mixture.means[one])
     along = gap * _STOPS / (_STOPS + (1 - _STOPS) * np.maximum(variances, 1e-12))
     return mixture.means[one] + along @ axes.T @ whitener @ mixture.covariances[one]
@@ -130,7 +131,9 @@ def _divergences(starts: Ints, log_shares: Floats, first: Ints, second: Ints) ->
 
     Kullback-Leibler divergence stands where a number has half its squared Mahalanobis distance.
     """
-    logs = (log_shares[first, None] * (1 - _STOPS) + log_shares[second, None] * _STOPS).reshape(-1, starts[-1])
+    logs = (log_shares[first, None] * (1 - _STOPS) + log_shares[second, None] * _STOPS).reshape(
+        -1, starts[-1]
+    )
     edges = np.unique(starts)
     logs -= np.repeat(np.log(np.add.reduceat(np.exp(logs), edges[:-1], axis=1)), np.diff(edges), axis=1)
     shares = np.exp(logs)

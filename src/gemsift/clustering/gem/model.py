@@ -77,7 +77,9 @@ class GroupMixture:
             if last > first:
                 shares, values = np.exp(mixture.log_shares[:, first:last]), coding.levels[first:last]
                 means[:, column] = shares @ values
-                covariances[:, column, column] = (shares * np.square(values - means[:, column, None])).sum(axis=1)
+                covariances[:, column, column] = (shares * np.square(values - means[:, column, None])).sum(
+                    axis=1
+                )
         return np.exp(mixture.log_weights), means, covariances
 
     def distances(self, table: Floats, labels: Ints) -> Floats:
@@ -97,8 +99,13 @@ class GroupMixture:
     def _log_memberships(self, table: Floats, priors: Floats | None, alpha: float) -> Floats:
         logs = self._log_joints(table, fenced=True)
         if self.count < self.mixture.size:
-            logs = np.column_stack([log_sums(logs[:, own]) for own in members_of(np.where(self.voters, self.owners, -1), self.count)])
-        odds = np.zeros((1, self.count))
+            logs = np.column_stack(
+                [
+                    log_sums(logs[:, own])
+                    for own in members_of(np.where(self.voters, self.owners, -1), self.count)
+                ]
+            )
+        odds: Floats = np.zeros((1, self.count))
         if priors is not None and len(priors):
             odds = priors[np.minimum(np.arange(self.count), len(priors) - 1)].T
         if alpha:

@@ -93,7 +93,12 @@ def _removal_costs(problem: Problem, mixture: Mixture, found: Survey) -> Floats:
 
 
 def _split(
-    problem: Problem, mixture: Mixture, component: int, members: Ints, generator: np.random.Generator, tries: int
+    problem: Problem,
+    mixture: Mixture,
+    component: int,
+    members: Ints,
+    generator: np.random.Generator,
+    tries: int,
 ) -> Split:
     """The best of some fits of two components to one's members."""
     if len(members) < 2:
@@ -106,7 +111,9 @@ def _split(
     pair = whole.mixture.select(np.zeros(2, np.int64))
     kinds = _CUTS if problem.cores else _CUTS[:2]
     first = generator.integers(len(kinds))
-    cuts = (_cut(local.rows, whole.mixture, kinds[(first + at) % len(kinds)], generator) for at in range(tries))
+    cuts = (
+        _cut(local.rows, whole.mixture, kinds[(first + at) % len(kinds)], generator) for at in range(tries)
+    )
     best = max(
         (iterate(local, pair, _SPLIT_STEPS, 0.1, labels=cut.astype(np.int64)) for cut in cuts),
         key=lambda state: state.objective,

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats
+from gemsift.compute.arrays import Floats, Ints
 from gemsift.errors import InputError
 
 # The log of "impossible". It is finite, so that sums and differences of logs stay numbers.
@@ -48,3 +48,16 @@ def log_priors(prior: Floats, strength: float, spares: bool) -> Floats:
     with np.errstate(divide="ignore", invalid="ignore"):
         logs = strength * np.log(table / table.max(axis=1, keepdims=True))
     return np.nan_to_num(logs, nan=0.0, neginf=_NEVER).T
+
+
+def favourites(priors: Floats) -> Ints:
+    """From `log_priors`, the known group that each row favours above all others, or -1."""
+    if not len(priors):
+        return np.full(priors.shape[1], -1)
+    best = priors.argmax(axis=0)
+    return np.where(((priors == 0).sum(axis=0) == 1) & (best < len(priors) - 1), best, -1)
+
+
+def one_hot(known: Ints, count: int) -> Floats:
+    """The prior of rows whose group is known, from 0, or is -1."""
+    return np.vstack([np.eye(count), np.full((1, count), np.nan)])[known]

@@ -30,7 +30,7 @@ class Rows(NamedTuple):
     priors: Floats
 
     def take(self, rows: Ints) -> "Rows":
-        return Rows(*(array.take(rows, axis=-1) for array in self))
+        return Rows._make([array.take(rows, axis=-1) for array in self])
 
     def unguided(self) -> "Rows":
         """The same rows with no prior memberships."""
@@ -61,11 +61,13 @@ class Mixture(NamedTuple):
     @staticmethod
     def standard(count: int, width: int, levels: int) -> "Mixture":
         """Equal components, each the standard normal."""
-        identities = (np.tile(np.eye(width), (count, 1, 1)) for _ in range(3))
+        identities = np.tile(np.eye(width), (count, 1, 1))
         return Mixture(
             np.full(count, -np.log(count)),
             np.zeros((count, width)),
-            *identities,  # type: ignore[call-arg]
+            identities,
+            identities.copy(),
+            identities.copy(),
             np.zeros((count, levels + 1)),
             np.full(len(SHAPES), _FIRST_STRENGTH),
             np.array([FULL]),

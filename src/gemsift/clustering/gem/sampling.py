@@ -7,14 +7,14 @@ from gemsift.compute.hashing import scramble
 
 
 def distinct_rows(hashes: Ints, weights: Floats, seed: int) -> tuple[Ints, Floats, Floats]:
-    """One row for each hash that has weight, their total weights, and a uniform number for each."""
+    """The first row of each hash that has weight, their total weights, and a uniform number for each."""
     keys = scramble(hashes, seed)
     order = np.argsort(keys)
     keys = keys[order]
     starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1]))
     totals = np.add.reduceat(weights[order], starts)
-    starts, totals = starts[totals > 0], totals[totals > 0]
-    return order[starts], totals, (keys[starts] + 1.0) / 2.0**64
+    firsts, kept = np.minimum.reduceat(order, starts), totals > 0
+    return firsts[kept], totals[kept], (keys[starts[kept]] + 1.0) / 2.0**64
 
 
 def priority_sample(weights: Floats, uniforms: Floats, size: int) -> tuple[Ints, Floats]:

@@ -43,7 +43,9 @@ def find_segments(fitter: Fitter) -> Segments:
     overlaps = np.zeros(fitted.model.count)
     overlaps[fitted.model.owners] = stability.overlaps[owners[fitted.order]]
     measured = chooser.measured.items()
-    return Segments(fitted, overlaps, {size: found.agreement for (size, groups), (_, found) in measured if groups > 1})
+    return Segments(
+        fitted, overlaps, {size: found.agreement for (size, groups), (_, found) in measured if groups > 1}
+    )
 
 
 class _Chooser:

@@ -50,7 +50,7 @@ def measure_stability(search: Search, mixture: Mixture, owners: Ints) -> Stabili
 
     labels, weights = owners[survey(problem, mixture).labels], problem.rows.weights
     repeats = map_chains(repeat, _RESAMPLES, problem, mixture.size)
-    everyone = [np.arange(problem.size)] * _RESAMPLES
+    everyone: list[Ints] = [np.arange(problem.size)] * _RESAMPLES
     return Stability(
         float(np.mean([adjusted_rand(labels, other, weights) for other in repeats])),
         jaccard_stability(labels, everyone, repeats, groups, weights),

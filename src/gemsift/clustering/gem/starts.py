@@ -1,10 +1,10 @@
 """Where the chains start. Each kind of start suits other data, so the chains take them in turn."""
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.moves import grow, points_of
+from gemsift.clustering.gem.priors import favourites
 from gemsift.clustering.gem.records import Mixture
 from gemsift.clustering.gem.tempering import SAME, Replica
 from gemsift.compute.arrays import Floats, Ints
@@ -33,9 +33,7 @@ def from_known(problem: Problem, whole: State) -> Replica:
     """A component for each known group, from the rows that favour it; or the `whole`, if none is known."""
     if not problem.known:
         return Replica(whole, (whole.mixture.means,))
-    priors = problem.rows.priors
-    labels = np.where(np.ptp(priors[: problem.known + 1], axis=0) > 0, priors.argmax(axis=0), -1)
-    labels[(priors == 0).sum(axis=0) > 1] = -1
+    labels = favourites(problem.rows.priors)
     # A group that no row favours starts from the rows that are left.
     for group in np.setdiff1d(np.arange(problem.known), labels):
         labels[np.flatnonzero(labels < 0)[::2]] = group
@@ -77,6 +75,8 @@ def _matched(problem: Problem, labels: Ints, count: int) -> Ints:
     """Renumber the labels so that they agree best with the prior memberships."""
     if not problem.known:
         return labels
+    from scipy.optimize import linear_sum_assignment  # Slow to import, and seldom needed.
+
     odds = np.exp(problem.rows.priors) * problem.rows.weights
     agreement = np.array([np.bincount(labels, line, count) for line in odds])
     return linear_sum_assignment(-agreement[np.minimum(np.arange(count), problem.known)].T)[1][labels]

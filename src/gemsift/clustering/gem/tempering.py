@@ -51,7 +51,9 @@ class Tempered:
     exchange_rates: Floats
 
 
-def temper(problem: Problem, starts: Sequence[Replica], plan: Plan, generator: np.random.Generator) -> Tempered:
+def temper(
+    problem: Problem, starts: Sequence[Replica], plan: Plan, generator: np.random.Generator
+) -> Tempered:
     """Run one chain from each start."""
     replicas = sorted(starts, key=lambda replica: -replica.state.objective)
     generators, temperatures = generator.spawn(len(replicas)), plan.temperatures

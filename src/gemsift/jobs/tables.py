@@ -1,0 +1,127 @@
+"""`cluster` on a table, with or without text."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gemsift.clustering.gem.fitting import Fitter, Options
+from gemsift.clustering.gem.priors import one_hot
+from gemsift.clustering.gem.segments import Segments, find_segments
+from gemsift.compute.arrays import Ints, places_in
+from gemsift.describe.segments import describe_segments
+from gemsift.errors import InputError
+from gemsift.features.table import learn_table_space
+from gemsift.jobs.findings import gather_findings
+from gemsift.jobs.remarks import summarise_run, table_cautions, text_details
+from gemsift.jobs.request import Clustering, Progress, Request
+from gemsift.jobs.table_text import learn_text
+from gemsift.reading.fields import IDENTIFIER, TEXT
+from gemsift.reading.measurements import Measurements, read_measurements
+from gemsift.reading.wording import listed
+from gemsift.results.assignments import assignment_table
+from gemsift.results.model import Codebook
+from gemsift.results.segments import Segmentation
+from gemsift.results.table_model import Evidence, TableSorter, gather_evidence
+
+# A note names this many columns of a kind; the report's table has them all.
+_NAMED = 8
+
+
+def segment_table(request: Request, progress: Progress) -> Clustering:
+    records, columns, settings = request.records, request.columns, request.settings
+    progress("Working out the columns")
+    measured = read_measurements(records.table, columns, request.named)
+    if not request.readable.any():
+        raise InputError(f"No row of {records.source} could be read: {records.problems[0]}.")
+    space, treatments = learn_table_space(measured.used, np.flatnonzero(request.readable), settings.seed)
+    used = [column for column in measured.used if column.field in space.fields]
+    text = learn_text(request, progress) if columns.text else None
+    evidence = gather_evidence(
+        space, used, (text.axes, text.corpus) if text else None, request.known.labels, request.readable
+    )
+
+    progress("Finding the segments")
+    fitter = _fitter(request, evidence, np.flatnonzero(space.categorical))
+    segments = find_segments(fitter)
+    sorter = TableSorter(
+        space, text.axes if text else None, segments.fitted.model, *_pins(fitter, segments, evidence)
+    )
+    verdicts = sorter.judge(evidence)
+
+    progress("Describing the segments")
+    described = [
+        column for column in (*measured.used, *measured.described) if column.field not in space.fields
+    ]
+    findings, numbers = gather_findings(
+        request, sorter, evidence, verdicts.labels, fitter, segments, described, text
+    )
+    portrait = describe_segments(findings)
+    names, families = zip(*((group.name, group.family) for group in portrait.groups), strict=True)
+    codebook = Codebook(numbers, np.zeros(0, np.int64), names, families, columns.text, request.known.field)
+    table = assignment_table(
+        records, np.arange(len(verdicts.labels)), verdicts, codebook, sorter.notes(evidence)
+    )
+    run = summarise_run(request, table, len(fitter.distinct), int(evidence.usable.sum()))
+    run = text_details(run, text.fit, settings) if text else run
+    roles = _roles(request, measured, {field.name for field in space.fields})
+    notes = (*request.notes, *measured.notes, *_column_notes(measured, roles, treatments))
+    segmentation = Segmentation(
+        portrait=portrait,
+        assignments=table,
+        columns=roles,
+        kinds=measured.kinds | dict.fromkeys(columns.text, TEXT) | _special_kinds(request),
+        reasons=measured.reasons | treatments | _special_reasons(request),
+        id_column=columns.id
+        or next((name for name, kind in measured.kinds.items() if kind == IDENTIFIER), None),
+        texts=text.texts if text else None,
+        notes=(*notes, *table_cautions(run, portrait.groups, sorter, evidence)),
+        run=run,
+    )
+    return sorter, codebook, segmentation
+
+
+def _fitter(request: Request, evidence: Evidence, categories: Ints) -> Fitter:
+    rows, settings = np.flatnonzero(evidence.usable), request.settings
+    categorical = np.isin(np.arange(evidence.matrix.shape[1]), categories)
+    prior = one_hot(evidence.known[rows], len(request.known.names))
+    options = Options(k=settings.k, seed=settings.seed)
+    return Fitter(evidence.matrix[rows], np.ones(len(rows)), prior, categorical, options)
+
+
+def _pins(fitter: Fitter, segments: Segments, evidence: Evidence) -> tuple[Ints, Ints]:
+    """The hashes whose rows all have one fitted label that is not the mixture's, and those labels."""
+    model, hashes = segments.fitted.model, evidence.hashes[evidence.usable]
+    labels = fitter.label(model)[0]
+    moved = labels != model.judge(fitter.table)[0]
+    pins, first = np.unique(hashes[moved], return_index=True)
+    places = places_in(pins, hashes)
+    disputed = places[(places >= 0) & (labels != np.append(labels[moved][first], -1)[places])]
+    return np.delete(pins, disputed), np.delete(labels[moved][first], disputed)
+
+
+def _roles(request: Request, measured: Measurements, used: set[str]) -> dict[str, str]:
+    roles = {name: "described" if role == "used" else role for name, role in request.columns.roles.items()}
+    return roles | dict.fromkeys(measured.reasons, "ignored") | dict.fromkeys(used, "used")
+
+
+def _special_kinds(request: Request) -> dict[str, str]:
+    fields = (request.outcome and request.outcome.field, request.known.field)
+    return {field.name: field.kind for field in fields if field}
+
+
+def _special_reasons(request: Request) -> dict[str, str]:
+    columns = request.columns
+    pairs = (columns.outcome, "the outcome"), (columns.prior, "the known groups"), (columns.id, "the id")
+    return {name: reason for name, reason in pairs if name is not None}
+
+
+def _column_notes(measured: Measurements, roles: dict[str, str], treatments: dict[str, str]) -> Iterator[str]:
+    by_kind: dict[str, list[str]] = {}
+    for name in (name for name, role in roles.items() if role == "used"):
+        by_kind.setdefault(measured.kinds[name], []).append(name)
+    kinds = "; ".join(f"{kind} {listed(names, _NAMED)}" for kind, names in by_kind.items())
+    yield f"Grouped by: {kinds}. Change a kind with --kind COL=KIND, and the columns with --use or --ignore."
+    reasons = measured.reasons | {name: why for name, why in treatments.items() if roles[name] != "used"}
+    if left := [f'"{name}" ({reason})' for name, reason in reasons.items()]:
+        more = f" and {len(left) - _NAMED:,} more" if left[_NAMED:] else ""
+        yield f"Not used: {', '.join(left[:_NAMED])}{more}."
