@@ -72,7 +72,9 @@ def find_groups(
 
     averaged, cores, stability = _by_tree(averaged_over, documents, k, seed)
     if method == GEM:
-        cores, stability = group_vectors(vectors, averaged, known, k or max(len(stability), known.max() + 1), seed)
+        # The tree gives the number of groups: on documents, the mixture's criterion asks for hundreds.
+        count = k or max(len(stability), int(known.max()) + 1)
+        cores, stability = group_vectors(vectors, averaged, known, count, seed)
     rule, fitted = learn_rule(features, cores, neighbours.graph(neighbours.rows.shape[1]), known)
     labels = np.where(known < 0, rule.scores(features).argmax(axis=1), known)
     return Partition(

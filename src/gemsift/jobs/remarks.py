@@ -75,7 +75,7 @@ def table_cautions(
         ]
         yield (
             f"Flagged {counted(rows, 'row')} with an implausible value in {listed(names, 5)}, and grouped "
-            f"{'it' if rows == 1 else 'them'} by the other columns. See `note` in assignments.csv."
+            f"{'it' if rows == 1 else 'them'} by the other columns. The note column says which."
         )
     yield from _doubts(run, groups, "row", run.grouped)
 

@@ -23,7 +23,7 @@ from gemsift.results.model import Codebook
 from gemsift.results.segments import Segmentation
 from gemsift.results.table_model import Evidence, TableSorter, gather_evidence
 
-# A note names this many columns of a kind; the report's table has them all.
+# A note names this many columns, or half as many of each kind; the report's table has them all.
 _NAMED = 8
 
 
@@ -119,7 +119,7 @@ def _column_notes(measured: Measurements, roles: dict[str, str], treatments: dic
     by_kind: dict[str, list[str]] = {}
     for name in (name for name, role in roles.items() if role == "used"):
         by_kind.setdefault(measured.kinds[name], []).append(name)
-    kinds = "; ".join(f"{kind} {listed(names, _NAMED)}" for kind, names in by_kind.items())
+    kinds = "; ".join(f"{kind} {listed(names, _NAMED // 2)}" for kind, names in by_kind.items())
     yield f"Grouped by: {kinds}. Change a kind with --kind COL=KIND, and the columns with --use or --ignore."
     reasons = measured.reasons | {name: why for name, why in treatments.items() if roles[name] != "used"}
     if left := [f'"{name}" ({reason})' for name, reason in reasons.items()]:

@@ -43,13 +43,13 @@ def path_chart(views: Views, colors: Mapping[int, str]) -> Chart | None:
 
 
 def trial_charts(search: SearchRecord) -> list[Chart]:
-    """The criterion against the number of components, then the stability if it was measured."""
+    """The criterion against the number of components, then the stability if several were measured."""
     if len(search.trials) < 2:
         return []
     table = np.array([(own.components, own.criterion, own.stability) for own in search.trials], float)
     tried, criteria, stabilities = table.T
     charts = [_against_components(tried, criteria, "BIC (lower is better)", scale_over(criteria), search)]
-    if np.isfinite(stabilities).any():
+    if np.isfinite(stabilities).sum() > 1:
         charts.append(
             _against_components(tried, stabilities, "stability (adjusted Rand)", Scale(0, 1), search)
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from gemsift.clustering.gem.records import Rows
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
+from gemsift.compute.hashing import scramble
 from gemsift.features.fences import fences_of
 
 # A value that this many rows share, and this share of them, shows the step that its column is rounded to.
@@ -55,9 +56,14 @@ class Coding:
             if len(levels):
                 places = np.minimum(np.searchsorted(levels, table[:, column]), len(levels) - 1)
                 np.copyto(codes[at], places + self.starts[at], "unsafe", levels[places] == table[:, column])
-        return Rows(
-            numbers, codes, weights, np.asarray(np.isnan(numbers).any(axis=0)), np.ascontiguousarray(priors)
-        )
+        return Rows(numbers, codes, weights, _patterns(numbers), np.ascontiguousarray(priors))
+
+
+def _patterns(numbers: Floats) -> Ints:
+    patterns = np.zeros(numbers.shape[1], np.uint64)
+    for column, salt in zip(numbers, scramble(np.arange(len(numbers), dtype=np.uint64)), strict=True):
+        patterns[np.isnan(column)] += salt
+    return patterns
 
 
 def learn_coding(table: Floats, weights: Floats, categorical: Flags | None, same_scale: bool) -> Coding:

@@ -170,7 +170,9 @@ class GEM(ClusterMixin, BaseEstimator):
             return self._model.log_memberships(*arguments)
 
     def predict_proba(self, X: Any, *, prior: Any = None) -> Floats:
-        """(n_samples, n_clusters_) memberships."""
+        """(n_samples, n_clusters_) memberships of dense rows. For sparse ones, use `predict_log_proba`."""
+        if issparse(X):  # scikit-learn's checks take any estimator that allows this for a classifier.
+            raise TypeError("predict_proba takes no sparse input. Use np.exp(predict_log_proba(X)).")
         return np.exp(self.predict_log_proba(X, prior=prior))
 
     def score_samples(self, X: Any) -> Floats:

@@ -34,7 +34,7 @@ def gather(
     is the expected one, had each number been blurred by the variance `noise`.
     """
     count, width = mixture.means.shape
-    joint, gaps, spare = np.empty((count, _BLOCK)), np.empty((width, _BLOCK)), np.empty((width + 2, _BLOCK))
+    joint, gaps, spare = np.empty((count, _BLOCK)), np.empty((width, _BLOCK)), np.empty((2, _BLOCK))
     likelihood, live = 0.0, np.empty(count)
     for start in range(first, last, _BLOCK):
         size = min(_BLOCK, last - start)
@@ -58,7 +58,7 @@ def gather(
 def fill_log_joints(rows: Rows, first: int, mixture: Mixture, joints: Floats) -> None:
     """joints[j, i] = the log of weight times density times prior, for row first + i in component j."""
     count, width = mixture.means.shape
-    joint, gaps, spare = np.empty((count, _BLOCK)), np.empty((width, _BLOCK)), np.empty((width + 2, _BLOCK))
+    joint, gaps, spare = np.empty((count, _BLOCK)), np.empty((width, _BLOCK)), np.empty((2, _BLOCK))
     noise = np.zeros(width)
     for start in range(0, joints.shape[1], _BLOCK):
         size = min(_BLOCK, joints.shape[1] - start)
@@ -100,7 +100,7 @@ def _log_joint(
     count, width = mixture.means.shape
     complete = True
     for i in range(start, start + size):
-        complete &= not rows.incomplete[i]
+        complete &= rows.patterns[i] == 0
     # Components that share a covariance need the block whitened only once.
     shared = complete and mixture.shape[0] == TIED
     known = len(rows.priors) - 1
@@ -117,9 +117,7 @@ def _log_joint(
                 for i in range(size):
                     gaps[a, i] = column[i] - mean
             if not complete:
-                for i in range(size):
-                    if rows.incomplete[start + i]:
-                        own[i] += _complete(gaps, i, mixture.precisions, j, spare, 0.0, mixture.precisions)
+                _complete(gaps, rows.patterns[start : start + size], mixture.precisions[j], own, spare, False)
             _whiten(gaps, size, whitener, mixture.shape[0] >= DIAG)
         for a in range(width):
             shift = 0.0
@@ -158,45 +156,63 @@ def _whiten(gaps: Floats, size: int, whitener: Floats, diagonal: bool) -> None:
 
 @kernel
 def _complete(
-    gaps: Floats, i: int, precisions: Floats, j: int, spare: Floats, weight: float, squares: Floats
-) -> float:
-    """Replace each NaN in gaps[:, i] by its expectation given the rest, under component j.
+    gaps: Floats, patterns: Ints, precision: Floats, each: Floats, squares: Floats, tallying: bool
+) -> None:
+    """Replace each NaN in `gaps` by its expectation given the rest of its row.
 
-    Returns what turns the completed row's log density into that of its observed part. With a `weight`,
-    adds the conditional covariance to squares[j]. `spare` has room for one missing number, the usual case.
+    If `tallying`, add the conditional covariances, weighted by `each`, to `squares`. Otherwise add to `each`
+    what turns a completed row's log density into that of its observed part. A run of rows with the same
+    pattern shares one inverse.
     """
-    width, holes = len(gaps), 0
-    for a in range(width):
-        holes += math.isnan(gaps[a, i])
-    work = spare if holes < _BLOCK - 1 else np.empty((holes, holes + 2))
-    # Each line of work: the precisions among the missing, the pull of the observed, and the column.
-    line = 0
-    for a in range(width):
-        if math.isnan(gaps[a, i]):
-            place, work[line, holes], work[line, holes + 1] = 0, 0.0, a
-            for b in range(width):
-                if math.isnan(gaps[b, i]):
-                    work[line, place] = precisions[j, a, b]
-                    place += 1
-                else:
-                    work[line, holes] -= precisions[j, a, b] * gaps[b, i]
-            line += 1
-    correction = 0.5 * holes * _LOG_TAU
-    for p in range(holes):  # Gauss-Jordan: inverts the block and solves for the pull.
-        pivot, work[p, p] = max(work[p, p], 1e-300), 1.0
-        correction -= 0.5 * math.log(pivot)
-        for b in range(holes + 1):
-            work[p, b] /= pivot
-        for a in range(holes):
+    width, first = len(gaps), 0
+    holes, inverse, pulls = np.empty(width, np.uint64), np.empty((width, width)), np.empty(width)
+    while first < len(patterns):
+        last, count = first + 1, 0
+        while last < len(patterns) and patterns[last] == patterns[first]:
+            last += 1
+        for a in range(width if patterns[first] else 0):
+            holes[count] = a
+            count += math.isnan(gaps[a, first])
+        for a in range(count):
+            for b in range(count):
+                inverse[a, b] = precision[holes[a], holes[b]]
+        correction, mass = 0.5 * (count * _LOG_TAU - _invert(inverse, count)), 0.0
+        for i in range(first, last if count else first):
+            for a in range(count):
+                gaps[holes[a], i] = 0.0
+            for a in range(count):
+                pull = 0.0
+                for b in range(width):
+                    pull -= precision[holes[a], b] * gaps[b, i]
+                pulls[a] = pull
+            for a in range(count):
+                expected = 0.0
+                for b in range(count):
+                    expected += inverse[a, b] * pulls[b]
+                gaps[holes[a], i] = expected
+            mass += each[i]
+            each[i] += 0.0 if tallying else correction
+        for a in range(count if tallying else 0):
+            for b in range(a + 1):
+                squares[holes[a], holes[b]] += mass * inverse[a, b]
+        first = last
+
+
+@kernel
+def _invert(matrix: Floats, size: int) -> float:
+    """Invert the positive definite corner of this size in place, by Gauss-Jordan. Returns its log determinant."""
+    determinant = 0.0
+    for p in range(size):
+        pivot, matrix[p, p] = max(matrix[p, p], 1e-300), 1.0
+        determinant += math.log(pivot)
+        for b in range(size):
+            matrix[p, b] *= 1 / pivot
+        for a in range(size):
             if a != p:
-                factor, work[a, p] = work[a, p], 0.0
-                for b in range(holes + 1):
-                    work[a, b] -= factor * work[p, b]
-    for a in range(holes):
-        gaps[int(work[a, holes + 1]), i] = work[a, holes]
-        for b in range(a + 1 if weight > 0 else 0):
-            squares[j, int(work[a, holes + 1]), int(work[b, holes + 1])] += weight * work[a, b]
-    return correction
+                factor, matrix[a, p] = matrix[a, p], 0.0
+                for b in range(size):
+                    matrix[a, b] -= factor * matrix[p, b]
+    return determinant
 
 
 @kernel
@@ -275,7 +291,7 @@ def _add(
     """Add a block to the tally. Each component's members are first packed together. Only the lower
     triangle of the squares is filled."""
     count, width = mixture.means.shape
-    members, weights = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK)
+    members, patterns, weights = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64), np.empty(_BLOCK)
     for j in range(count):
         held, mass = 0, 0.0
         for i in range(size if live[j] else 0):
@@ -292,9 +308,12 @@ def _add(
             column, mean = rows.numbers[a], mixture.means[j, a]
             for i in range(held):
                 gaps[a, i] = column[members[i]] - mean
+        complete = True
         for i in range(held):
-            if rows.incomplete[members[i]]:
-                _complete(gaps, i, mixture.precisions, j, spare, weights[i], tally.squares)
+            patterns[i] = rows.patterns[members[i]]
+            complete &= patterns[i] == 0
+        if not complete:
+            _complete(gaps, patterns[:held], mixture.precisions[j], weights, tally.squares[j], True)
         weighted = spare[0]
         for a in range(width if held else 0):
             total = 0.0

@@ -9,11 +9,14 @@ from gemsift.clustering.gem.coding import learn_coding, level_shares, rounding_n
 from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.merging import find_voters, merge_components
 from gemsift.clustering.gem.model import GroupMixture
+from gemsift.clustering.gem.moves import Move
+from gemsift.clustering.gem.narrowing import WIDEST, narrow, widen
+from gemsift.clustering.gem.paths import Path
 from gemsift.clustering.gem.priors import RULED_OUT, favourites, log_priors
 from gemsift.clustering.gem.records import FULL, SHAPES, Rows
 from gemsift.clustering.gem.sampling import by_value, distinct_rows, priority_sample
 from gemsift.clustering.gem.search import Search
-from gemsift.clustering.gem.tempering import Plan, Tempered
+from gemsift.clustering.gem.tempering import Plan, Replica, Tempered
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few, ranks_by_size
 from gemsift.compute.hashing import row_hashes
 from gemsift.errors import InputError
@@ -23,10 +26,6 @@ MOST_COLUMNS = 1000
 #: The most components that are found unasked.
 MOST_FOUND = 500
 LADDER = (0.0, 3.0, 9.0, 27.0)
-# Beyond this many numbers a covariance for each component is too slow to be tried unasked.
-_WIDEST_FULL = 64
-# The least variance, as a share of a column's, with the priors on and off.
-_FLOOR, _BARE_FLOOR = 1e-7, 1e-10
 
 
 @dataclass(frozen=True)
@@ -93,8 +92,11 @@ class Fitter:
         uniforms[first_few(favourites(self.rows.priors))] *= 1e-30  # No sample may miss a known group.
         chosen, shares = priority_sample(totals, uniforms, _sample_size(len(self.coding.numeric), options.k))
         order = by_value(np.hstack([distinct[chosen], prior[self.distinct[chosen]]]))
-        problem = self._problem(self.rows.take(chosen[order])._replace(weights=shares[order]))
-        self.search = begin_search(problem, options, np.random.default_rng(options.seed))
+        self.sample = self._problem(
+            self.rows.take(chosen[order])._replace(weights=shares[order]).by_pattern()
+        )
+        searched, self.axes = narrow(self.sample)
+        self.search = _begin_search(searched, options)
 
     @property
     def most(self) -> int:
@@ -110,31 +112,35 @@ class Fitter:
 
     def structured(self) -> bool:
         """Whether there is more to the table than unrelated columns."""
-        return bool(self.search.problem.known) or has_structure(
-            self.search.problem.rows, self.search.generator
-        )
+        return bool(self.sample.known) or has_structure(self.sample.rows, self.search.generator)
 
     def finish(self, count: int, groups: int | None) -> Fitted:
         """Plain EM on all rows from the best of this count, which is then merged into `groups`."""
-        options, search = self.options, self.search
-        replica = search.found[count]
-        path, state = list(replica.path), replica.state
-        problem = search.problem.on(self.rows) if search.problem.size < len(self.distinct) else search.problem
+        options, search, sample = self.options, self.search, self.sample
+        best = replica = search.found[count]
+        if self.axes is not None:
+            replica = widen(sample, search.problem, self.axes, best)
+        problem = sample.on(self.rows.by_pattern()) if sample.size < len(self.distinct) else sample
         if options.max_iter:
-            state = iterate(problem, state.mixture, options.max_iter, options.tol * problem.total, path=path)
-        objectives = {size: search.found[size].state.objective for size in sorted(search.found)}
+            stay = Move(replica.state.mixture)
+            replica = replica.after(problem, stay, options.max_iter, options.tol * problem.total)
         if problem is search.problem:
-            objectives[count] = state.objective
-        sample = search.problem.rows
-        stretch = float(np.log(self.coding.scales) @ ~np.isnan(sample.numbers) @ sample.weights)
-        owners = merge_components(
-            search.problem, state.mixture, groups or (1 if options.merge else count), groups
+            search.note(replica)
+        # Groups are judged in the space that was searched.
+        mixture, judged = replica.state.mixture, (replica if self.axes is None else best).state.mixture
+        owners = merge_components(search.problem, judged, groups or (1 if options.merge else count), groups)
+        voters = find_voters(search.problem, judged, owners)
+        owners, order = _by_size(owners, np.exp(mixture.log_weights), problem.known)
+        model = GroupMixture(self.coding, mixture.select(order), owners[order], voters[order])
+        path = replica.path.unrolled()[:, order]
+        return Fitted(model, replica.state, order, self._criteria(), path, search.runs.get(count))
+
+    def _criteria(self) -> dict[int, float]:
+        rows, found = self.sample.rows, self.search.found
+        stretch = (
+            np.log(self.coding.scales) @ ~np.isnan(rows.numbers) @ rows.weights if self.axes is None else 0
         )
-        voters = find_voters(search.problem, state.mixture, owners)
-        owners, order = _by_size(owners, np.exp(state.mixture.log_weights), problem.known)
-        model = GroupMixture(self.coding, state.mixture.select(order), owners[order], voters[order])
-        criteria = {size: 2 * (stretch - objective) for size, objective in objectives.items()}
-        return Fitted(model, state, order, criteria, np.array(path)[:, order], search.runs.get(count))
+        return {count: 2 * float(stretch - found[count].state.objective) for count in sorted(found)}
 
     def label(self, model: GroupMixture) -> tuple[Ints, Floats]:
         """Each row's group and its membership there. A group that is no row's likeliest is given the row
@@ -157,7 +163,7 @@ class Fitter:
         options, width = self.options, len(self.coding.numeric)
         return Problem(
             sample,
-            np.full(width, _BARE_FLOOR) if options.shrinkage == 0 else _FLOOR + rounding_noise(sample),
+            rounding_noise(sample),
             level_shares(self.rows, self.coding.starts),
             self.coding.starts,
             _shapes(options, width),
@@ -176,14 +182,20 @@ def _by_size(owners: Ints, weights: Floats, known: int) -> tuple[Ints, Ints]:
     return owners, np.lexsort((-weights, owners))
 
 
-def begin_search(problem: Problem, options: Options, generator: np.random.Generator) -> Search:
+def _begin_search(problem: Problem, options: Options) -> Search:
     whole = iterate(problem.on(problem.rows.unguided()), problem.blank(1), 20, 0.01)
     # Without relocation a round is a single step, so many more are needed.
     patience = 8 if options.relocate else 200
     plan = Plan(
         options.temperatures, options.relocate, options.rounds or 25 * patience, options.rounds or patience
     )
-    return Search(problem, whole, plan, options.init, generator)
+    return Search(
+        problem,
+        Replica(whole, Path([whole.mixture.means])),
+        plan,
+        options.init,
+        np.random.default_rng(options.seed),
+    )
 
 
 def _sample_size(width: int, k: int | None) -> int:
@@ -197,7 +209,7 @@ def _shapes(options: Options, width: int) -> Flags:
     if options.shape != "auto":
         return np.array(SHAPES) == options.shape
     full = np.arange(len(SHAPES)) == FULL
-    return full if options.shrinkage == 0 else ~full | (width <= _WIDEST_FULL)
+    return full if options.shrinkage == 0 else ~full | (width <= WIDEST)
 
 
 def _check(columns: int, rows: int, known: int, k: int | None) -> None:

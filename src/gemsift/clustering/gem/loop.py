@@ -20,6 +20,8 @@ _LEARN_EVERY = 6
 _SHARE_STRENGTH, _NO_STRENGTH = 2.0, 1e-6
 # A component should hold more rows than it has dimensions, or at least this many.
 _FEWEST_ROWS = 12.0
+# The least variance, as a share of a column's, with the priors on and with them off.
+_FLOOR, _BARE_FLOOR = 1e-7, 1e-10
 _NO_LABELS, _NO_DRAWS = np.zeros(0, np.int64), np.zeros(0)
 
 
@@ -28,7 +30,7 @@ class Problem:
     """The rows, and all that defines the objective on them.
 
     Attributes:
-        noise: (d,) the variance of each number's rounding, which no component can be narrower than.
+        rounding: (d,) the variance of each number's rounding, which no component can be narrower than.
         overall: (levels,) each level's share of its category, and `starts` where each category begins.
         shapes: (4,) those allowed.
         shrinkage: Imagined rows behind each covariance; None to learn it, and 0 for no priors at all.
@@ -37,7 +39,7 @@ class Problem:
     """
 
     rows: Rows
-    noise: Floats
+    rounding: Floats
     overall: Floats
     starts: Ints
     shapes: Flags
@@ -50,13 +52,18 @@ class Problem:
     def total(self) -> float:
         return float(self.rows.weights.sum())
 
+    @cached_property
+    def noise(self) -> Floats:
+        """(d,) the variance that is added to every component's."""
+        return np.full(self.width, _BARE_FLOOR) if self.shrinkage == 0 else self.rounding + _FLOOR
+
     @property
     def size(self) -> int:
         return len(self.rows.weights)
 
     @property
     def width(self) -> int:
-        return len(self.noise)
+        return len(self.rounding)
 
     @property
     def known(self) -> int:
@@ -110,11 +117,12 @@ def iterate(
     labels: Ints | None = None,
     heat: Heat | None = None,
     path: list[Floats] | None = None,
+    goal: float = -math.inf,
 ) -> State:
     """Take up to `steps` steps from a mixture, or from `labels` that it only helps to fill gaps for.
 
-    Stops once a step without heat changes the objective by less than `tolerance`. Each step's means are
-    added to `path`.
+    Stops once a step without heat changes the objective by less than `tolerance`, or so little that
+    the steps left could not reach the `goal`. Each step's means are added to `path`.
     """
     mixture, hot = start.select(np.arange(start.size)), heat.steps if heat else 0
 
@@ -132,8 +140,10 @@ def iterate(
             path.append(mixture.means.copy())
         step += 1
         tally, likelihood = _expect(problem, mixture, _NO_LABELS, draws(step))
-        converged = step > hot and abs(likelihood - cost - objective) < tolerance
-        objective = likelihood - cost
+        gain, objective = likelihood - cost - objective, likelihood - cost
+        converged = step > hot and abs(gain) < tolerance
+        if step > hot + 1 and objective + abs(gain) * (steps - step) < goal:
+            break
     return State(mixture, likelihood, objective, step, converged)
 
 
@@ -194,5 +204,10 @@ def _maximise(problem: Problem, tally: Tally, mixture: Mixture, learn: bool) -> 
     if not shrink:
         triangle = width * (width + 1) // 2
         parameters = {FULL: count * triangle, TIED: triangle, DIAG: count * width, SPHERICAL: count}
-        cost += 0.5 * parameters[mixture.shape[0]] * math.log(problem.total)
+        cost += 0.5 * parameters[mixture.shape[0]] * math.log(max(problem.total, 1))
+        # With no prior, rows that share a value make a component of no width, and a boundless likelihood.
+        flat = (np.diagonal(mixture.whiteners, axis1=1, axis2=2) ** -2 < problem.rounding + _FLOOR).sum(
+            axis=1
+        )
+        cost -= math.log(_BARE_FLOOR) * float(tally.masses @ (flat - flat.min()))
     return cost

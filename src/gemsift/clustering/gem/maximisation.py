@@ -92,7 +92,7 @@ def _evidence(shape: int, scatters: Floats, freedoms: Floats, pool: Floats, stre
     total, strength = freedoms[count], strengths[shape]
     evidence = -0.5 * (1 if shape == SPHERICAL else width) * math.log(max(total, 1.0))
     if shape >= DIAG:
-        run = width if shape == SPHERICAL else 1
+        run = max(width, 1) if shape == SPHERICAL else 1
         for a in range(0, width, run):
             target = _trace(pool[0], a, run) / (total * run)
             for j in range(count):
@@ -176,12 +176,15 @@ def _set_covariances(
             continue
         _factor(covariance, whitener)
         _invert(whitener)
+        for c in range(width):
+            for a in range(c + 1):
+                precision[c, a] = 0.0
+            for a in range(c + 1):
+                for b in range(a + 1 if whitener[c, a] else 0):
+                    precision[a, b] += whitener[c, a] * whitener[c, b]
         for a in range(width):
-            for b in range(a + 1):
-                value = 0.0
-                for c in range(a, width if shape < DIAG else a + 1):
-                    value += whitener[c, a] * whitener[c, b]
-                precision[a, b] = precision[b, a] = value
+            for b in range(a):
+                precision[b, a] = precision[a, b]
 
 
 @kernel
@@ -216,7 +219,10 @@ def _factor(matrix: Floats, lower: Floats) -> float:
     """Cholesky's factor of a lower triangle, which may be done in place. Returns the log determinant."""
     determinant = 0.0
     for a in range(len(matrix)):
-        for b in range(a + 1):
+        lead = 0  # Leading zeros stay zero, which makes a diagonal matrix cheap.
+        while lead < a and matrix[a, lead] == 0:
+            lower[a, lead], lead = 0.0, lead + 1
+        for b in range(lead, a + 1):
             value = matrix[a, b]
             for c in range(b):
                 value -= lower[a, c] * lower[b, c]
@@ -233,11 +239,10 @@ def _invert(lower: Floats) -> None:
     """Invert a lower triangle in place."""
     for a in range(len(lower)):
         scale = lower[a, a] = 1 / lower[a, a]
-        for b in range(a):
-            value = 0.0
-            for c in range(b, a):
-                value -= lower[a, c] * lower[c, b]
-            lower[a, b] = value * scale
+        for c in range(a):
+            factor, lower[a, c] = -scale * lower[a, c], 0.0
+            for b in range(c + 1 if factor else 0):
+                lower[a, b] += factor * lower[c, b]
 
 
 @kernel

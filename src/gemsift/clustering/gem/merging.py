@@ -106,7 +106,7 @@ def _ridgelines(problem: Problem, mixture: Mixture, first: Ints, second: Ints) -
         np.ascontiguousarray(points.T),
         np.zeros((0, count), np.int32),
         np.ones(count),
-        np.zeros(count, bool),
+        np.zeros(count, np.uint64),
         np.zeros((0, count)),
     )
     joints = log_joints(rows, mixture)

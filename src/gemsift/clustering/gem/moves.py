@@ -21,6 +21,14 @@ _CANDIDATES = 2
 
 
 @dataclass(frozen=True, eq=False)
+class Move:
+    """A mixture to go on from, and the old component that each of its own came from."""
+
+    mixture: Mixture
+    sources: Ints | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Split:
     """The two components that would take one's place, and what the objective would gain."""
 
@@ -29,25 +37,27 @@ class Split:
     gain: float
 
 
-def grow(problem: Problem, mixture: Mixture, count: int, generator: np.random.Generator) -> Mixture:
+def grow(problem: Problem, mixture: Mixture, count: int, generator: np.random.Generator) -> Move:
     """Make the most gainful splits, to reach `count` components or at most twice as many as there are."""
     members = members_of(survey(problem, mixture).labels, mixture.size)
     tries = max(2, _ALL_TRIES // mixture.size)
     splits = [_split(problem, mixture, at, rows, generator, tries) for at, rows in enumerate(members)]
     best = sorted(splits, key=lambda split: -split.gain)[: count - mixture.size]
-    grown = mixture.select(np.arange(mixture.size + len(best)) % mixture.size)
+    sources = np.array([*range(mixture.size), *(split.component for split in best)])
+    grown = mixture.select(sources)
     for new, split in enumerate(best, mixture.size):
         _place(grown, split, new, mixture.log_weights[split.component])
-    return grown
+    return Move(grown, sources)
 
 
-def shrink(problem: Problem, mixture: Mixture) -> Mixture:
+def shrink(problem: Problem, mixture: Mixture) -> Move:
     """Remove the component that is missed least."""
     costs = _removal_costs(problem, mixture, survey(problem, mixture))
-    return mixture.select(np.delete(np.arange(mixture.size), problem.known + costs[problem.known :].argmin()))
+    sources = np.delete(np.arange(mixture.size), problem.known + costs[problem.known :].argmin())
+    return Move(mixture.select(sources), sources)
 
 
-def relocate(problem: Problem, mixture: Mixture, generator: np.random.Generator) -> Mixture:
+def relocate(problem: Problem, mixture: Mixture, generator: np.random.Generator) -> Move:
     """Remove a component that would be little missed, and use it to split one that looks overstretched."""
     found = survey(problem, mixture)
     gone = _favoured(-_removal_costs(problem, mixture, found), generator, 1)[0]
@@ -63,9 +73,11 @@ def relocate(problem: Problem, mixture: Mixture, generator: np.random.Generator)
     splits = [
         _split(problem, mixture, at, np.flatnonzero(labels == at), generator, 1) for at in sorted(candidates)
     ]
-    best, moved = max(splits, key=lambda split: split.gain), mixture.select(np.arange(mixture.size))
+    best = max(splits, key=lambda split: split.gain)
+    sources = np.where(np.arange(mixture.size) == gone, best.component, np.arange(mixture.size))
+    moved = mixture.select(sources)
     _place(moved, best, gone, np.log(max(masses[best.component], 1) / problem.total))
-    return moved
+    return Move(moved, sources)
 
 
 def _place(mixture: Mixture, split: Split, new: int, log_weight: float) -> None:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.arrays import Floats, Ints
 
 SHAPES = ("full", "tied", "diag", "spherical")
 FULL, TIED, DIAG, SPHERICAL = range(4)
@@ -19,18 +19,22 @@ class Rows(NamedTuple):
         numbers: (d, n) standardised, NaN where missing.
         codes: (categories, n) places in one list of all the categories' levels, whose last is "missing".
         weights: (n,) how many rows each stands for.
-        incomplete: (n,) whether a number is missing.
+        patterns: (n,) a hash of which numbers are missing; 0 if none is.
         priors: (m + 1, n) log prior memberships of the m known groups and of all others; (0, n) if none.
     """
 
     numbers: Floats
     codes: Ints
     weights: Floats
-    incomplete: Flags
+    patterns: Ints
     priors: Floats
 
     def take(self, rows: Ints) -> "Rows":
         return Rows._make([array.take(rows, axis=-1) for array in self])
+
+    def by_pattern(self) -> "Rows":
+        """Rows that miss the same numbers together, since they then share the work."""
+        return self.take(np.argsort(self.patterns, kind="stable")) if self.patterns.any() else self
 
     def unguided(self) -> "Rows":
         """The same rows with no prior memberships."""

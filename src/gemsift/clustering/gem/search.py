@@ -1,18 +1,18 @@
 """The search for the best mixture of a given number of components, and for that number."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from gemsift.clustering.gem import starts
-from gemsift.clustering.gem.loop import Problem, State
+from gemsift.clustering.gem.loop import Problem
 from gemsift.clustering.gem.merging import merge_components
 from gemsift.clustering.gem.moves import grow, shrink
-from gemsift.clustering.gem.tempering import SAME, Plan, Replica, Tempered, map_chains, temper
+from gemsift.clustering.gem.tempering import SAME, Plan, Replica, Tempered, is_heavy, map_chains, temper
 
-Start = Callable[[Problem, State, int, np.random.Generator], Replica]
+Start = Callable[[Problem, Replica, int, np.random.Generator], Replica]
 
 _WHITENED: Start = partial(starts.by_seeding, whiten=True)
 STARTS: dict[str, tuple[Start, ...]] = {
@@ -25,6 +25,8 @@ _GLANCE = Plan((0.0,), relocate=True, rounds=8, patience=2)
 # Counts in a row that do no better before a direction is given up.
 _PATIENCE = 2
 _FEW = 12
+# Unfinished starts on their way to one optimum differ by less than this for each row.
+_AGREED = 0.001
 # New components that earn this share of their price fit more than noise, so there may be groups ahead.
 _PROMISING = 0.55
 
@@ -40,7 +42,7 @@ class Search:
     """
 
     problem: Problem
-    whole: State
+    whole: Replica
     plan: Plan
     init: str
     generator: np.random.Generator
@@ -73,16 +75,29 @@ class Search:
 
         replicas = earlier + map_chains(start, len(generators), self.problem, count)
         if self.plan.temperatures:
-            self.runs[count] = temper(self.problem, replicas, self.plan, self.generator)
+            self.runs[count] = temper(self.problem, replicas, self._plan_for(replicas), self.generator)
         self.note(self.runs[count].best if self.plan.temperatures else replicas[0])
         return self.found[count]
 
+    def _plan_for(self, replicas: list[Replica]) -> Plan:
+        """Where steps are dear and every start found the same optimum, a short look around is enough."""
+        objectives = [replica.state.objective for replica in replicas]
+        agreed = len(replicas) > 2 and max(objectives) - min(objectives) < _AGREED * self.problem.size
+        if (
+            agreed
+            and self.plan.patience < self.plan.rounds
+            and is_heavy(self.problem, replicas[0].state.size)
+        ):
+            return replace(self.plan, patience=self.plan.patience // 3)
+        return self.plan
+
     def step(self, count: int, goal: int) -> Replica:
         """Go from the best of one count to more components, or to one fewer."""
-        mixture = self.found[count].state.mixture
+        replica = self.found[count]
+        mixture = replica.state.mixture
         if goal < count:
-            return starts.settle(self.problem, shrink(self.problem, mixture))
-        grown = starts.settle(self.problem, grow(self.problem, mixture, goal, self.generator))
+            return starts.settle(self.problem, replica, shrink(self.problem, mixture))
+        grown = starts.settle(self.problem, replica, grow(self.problem, mixture, goal, self.generator))
         return temper(self.problem, [grown], _GLANCE, self.generator).best
 
     def groups(self, count: int) -> int:

@@ -61,6 +61,7 @@ class _Chooser:
             return least, least
         if search.groups(count) <= _HANDFUL or self._in_plain_sight or self._many_stand(count):
             count = search.refine(self.fitter.most)
+            self.measured.clear()
             groups = search.groups(count)
             if groups == least or self._in_plain_sight:
                 return count, groups
@@ -77,7 +78,7 @@ class _Chooser:
         if (count, groups) not in self.measured:
             mixture = self.search.found[count].state.mixture
             owners = merge_components(self.search.problem, mixture, groups, groups)
-            self.measured[count, groups] = owners, measure_stability(self.search, mixture, owners)
+            self.measured[count, groups] = owners, measure_stability(self.search, count, owners)
         return self.measured[count, groups]
 
     def _agreement(self, count: int, groups: int) -> float:
@@ -123,5 +124,6 @@ class _Chooser:
 
     def _sizeable(self, count: int) -> bool:
         """Whether none of so many segments is small, of those that the user did not name."""
+        self.measured.pop((count, count), None)
         shares = np.exp(self.search.solve(count).state.mixture.log_weights)[self.search.problem.known :]
         return bool((shares >= _LEAST_SHARE).all())

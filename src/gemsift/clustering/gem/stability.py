@@ -7,7 +7,7 @@ import numpy as np
 from gemsift.clustering.agreement import adjusted_rand, jaccard_stability
 from gemsift.clustering.gem.loop import Problem, survey
 from gemsift.clustering.gem.merging import merge_components
-from gemsift.clustering.gem.records import Mixture
+from gemsift.clustering.gem.moves import Move
 from gemsift.clustering.gem.search import Search
 from gemsift.clustering.gem.starts import by_seeding, by_splitting, settle
 from gemsift.clustering.gem.tempering import Plan, map_chains, temper
@@ -28,21 +28,23 @@ class Stability:
     overlaps: Floats
 
 
-def measure_stability(search: Search, mixture: Mixture, owners: Ints) -> Stability:
+def measure_stability(search: Search, count: int, owners: Ints) -> Stability:
     """Fit as many components and groups to bootstrap resamples, and compare the labels of all the rows.
 
-    The known groups' components must come first in `mixture`.
+    `owners` are those of the search's best `count` components.
     """
     problem, groups = search.problem, int(owners.max()) + 1
     if groups == 1:
         return Stability(1.0, np.ones(1))
+    fitted = search.found[count]
+    mixture = fitted.state.mixture
     generators = search.generator.spawn(_RESAMPLES)
 
     def repeat(at: int) -> Ints:
         resample = _resample(problem, generators[at])
         fresh = by_seeding(resample, search.whole, mixture.size, generators[at])
         if mixture.size <= _FEW:
-            other = settle(resample, mixture)
+            other = settle(resample, fitted, Move(mixture))
         else:
             other = by_splitting(resample, search.whole, mixture.size, generators[at])
         best = temper(resample, [fresh, other], _PLAN, generators[at]).best.state

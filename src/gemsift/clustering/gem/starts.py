@@ -2,58 +2,54 @@
 
 import numpy as np
 
-from gemsift.clustering.gem.loop import Problem, State, iterate
-from gemsift.clustering.gem.moves import grow, points_of
+from gemsift.clustering.gem.loop import Problem
+from gemsift.clustering.gem.moves import Move, grow, points_of
 from gemsift.clustering.gem.priors import favourites
-from gemsift.clustering.gem.records import Mixture
-from gemsift.clustering.gem.tempering import SAME, Replica
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.clustering.gem.tempering import Replica
+from gemsift.compute.arrays import Ints
 
 _FIRST_STEPS = 15
 _LLOYD_ROUNDS = 3
 
 
-def settle(problem: Problem, mixture: Mixture, labels: Ints | None = None) -> Replica:
-    """Some steps of plain EM."""
-    path: list[Floats] = []
-    state = iterate(problem, mixture, _FIRST_STEPS, SAME / 10, labels=labels, path=path)
-    return Replica(state, tuple(path))
+def settle(problem: Problem, replica: Replica, move: Move, labels: Ints | None = None) -> Replica:
+    """A move, and some steps of plain EM."""
+    return replica.after(problem, move, _FIRST_STEPS, labels=labels)
 
 
-def by_splitting(problem: Problem, whole: State, count: int, generator: np.random.Generator) -> Replica:
+def by_splitting(problem: Problem, whole: Replica, count: int, generator: np.random.Generator) -> Replica:
     """Grow from the known groups, or from one component, by half as many again at each stage."""
     replica = from_known(problem, whole)
     while (size := replica.state.size) < count:
         goal = min(count, size + max(1, size // 2))
-        replica = settle(problem, grow(problem, replica.state.mixture, goal, generator))
+        replica = settle(problem, replica, grow(problem, replica.state.mixture, goal, generator))
     return replica
 
 
-def from_known(problem: Problem, whole: State) -> Replica:
+def from_known(problem: Problem, whole: Replica) -> Replica:
     """A component for each known group, from the rows that favour it; or the `whole`, if none is known."""
     if not problem.known:
-        return Replica(whole, (whole.mixture.means,))
+        return whole
     labels = favourites(problem.rows.priors)
     # A group that no row favours starts from the rows that are left.
     for group in np.setdiff1d(np.arange(problem.known), labels):
         labels[np.flatnonzero(labels < 0)[::2]] = group
-    return settle(problem, _copies(whole, problem.known), labels)
+    return settle(problem, whole, _copies(whole, problem.known), labels)
 
 
-def by_drawing(problem: Problem, whole: State, count: int, generator: np.random.Generator) -> Replica:
+def by_drawing(problem: Problem, whole: Replica, count: int, generator: np.random.Generator) -> Replica:
     """Draw each row's component from its prior memberships alone, which are uniform if none were given."""
     priors = problem.rows.priors
     odds = priors[np.minimum(np.arange(count), problem.known)] if problem.known else 0.0
     labels = (odds + generator.gumbel(size=(count, problem.size))).argmax(axis=0)
-    path: list[Floats] = []
-    return Replica(iterate(problem, _copies(whole, count), 1, 0, labels=labels, path=path), tuple(path))
+    return whole.after(problem, _copies(whole, count), 1, labels=labels)
 
 
 def by_seeding(
-    problem: Problem, whole: State, count: int, generator: np.random.Generator, whiten: bool = False
+    problem: Problem, whole: Replica, count: int, generator: np.random.Generator, whiten: bool = False
 ) -> Replica:
     """Greedy k-means++ (Arthur and Vassilvitskii, 2007) and a few rounds of k-means."""
-    points, weights = points_of(problem.rows, whole.mixture, whiten), problem.rows.weights
+    points, weights = points_of(problem.rows, whole.state.mixture, whiten), problem.rows.weights
     halves = np.einsum("ij,ij->j", points, points) / 2
     nearest, labels = np.full(problem.size, np.inf), np.zeros(problem.size, np.int64)
     for label in range(count):
@@ -68,7 +64,7 @@ def by_seeding(
         masses = np.maximum(np.bincount(labels, weights, count), 1e-9)
         centres = np.array([np.bincount(labels, weights * line, count) for line in points]) / masses
         labels = (points.T @ centres - np.square(centres).sum(axis=0) / 2).argmax(axis=1)
-    return settle(problem, _copies(whole, count), _matched(problem, labels, count))
+    return settle(problem, whole, _copies(whole, count), _matched(problem, labels, count))
 
 
 def _matched(problem: Problem, labels: Ints, count: int) -> Ints:
@@ -82,5 +78,6 @@ def _matched(problem: Problem, labels: Ints, count: int) -> Ints:
     return linear_sum_assignment(-agreement[np.minimum(np.arange(count), problem.known)].T)[1][labels]
 
 
-def _copies(whole: State, count: int) -> Mixture:
-    return whole.mixture.select(np.zeros(count, np.int64))
+def _copies(whole: Replica, count: int) -> Move:
+    sources = np.zeros(count, np.int64)
+    return Move(whole.state.mixture.select(sources), sources)

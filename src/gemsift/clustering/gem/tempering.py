@@ -7,12 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from gemsift.clustering.gem.loop import THREAD_WORK, Heat, Problem, State, iterate
-from gemsift.clustering.gem.moves import relocate
-from gemsift.compute.arrays import Floats
+from gemsift.clustering.gem.moves import Move, relocate
+from gemsift.clustering.gem.paths import Path
+from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import Output, map_items
 
 # A round's steps with drawn memberships, and the most steps of plain EM that then settle it.
 _HOT_STEPS, _SETTLING_STEPS = 6, 14
+# After a few rounds' grace, a chain that lags by this many times its temperature is stranded.
+_GRACE, _STRANDED = 3, 3.0
+# With more rows to a component than this, the noise of drawing fades, and only the moves explore.
+_NOISY_ROWS = 300
 #: Changes in the objective below this mean the same optimum.
 SAME = 0.5
 
@@ -36,10 +41,28 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Replica:
-    """A state, and the means at each step that led to it."""
+    """A state, and how it was reached."""
 
     state: State
-    path: tuple[Floats, ...]
+    path: Path
+
+    def after(
+        self,
+        problem: Problem,
+        move: Move,
+        steps: int,
+        tolerance: float = SAME / 10,
+        *,
+        labels: Ints | None = None,
+        heat: Heat | None = None,
+        goal: float = -math.inf,
+    ) -> "Replica":
+        """Where a move and then the loop lead."""
+        means: list[Floats] = []
+        state = iterate(
+            problem, move.mixture, steps, tolerance, labels=labels, heat=heat, path=means, goal=goal
+        )
+        return Replica(state, Path(means, self.path, move.sources))
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,35 +94,50 @@ def temper(
         # From the hottest down, so that a find can reach the cold chain in one round.
         for cold in reversed(range(len(replicas) - 1)):
             gain = replicas[cold + 1].state.objective - replicas[cold].state.objective
-            if _accept(gain, _between(temperatures[cold], temperatures[cold + 1]), generator):
+            if -gain < _allowance(_between(temperatures[cold], temperatures[cold + 1]), generator):
                 replicas[cold], replicas[cold + 1] = replicas[cold + 1], replicas[cold]
                 exchanges[cold] += 1
+        if plan.relocate and len(traces) >= _GRACE:
+            _rescue(replicas, temperatures)
         traces.append([replica.state.objective for replica in replicas])
     return Tempered(best, np.array(traces), exchanges / max(len(traces) - 1, 1))
 
 
+def is_heavy(problem: Problem, count: int) -> bool:
+    """Whether a step's time goes to the rows, and not to Python."""
+    return problem.size * problem.row_work(count) > THREAD_WORK // 4
+
+
 def map_chains(task: Callable[[int], Output], chains: int, problem: Problem, count: int) -> list[Output]:
-    """Each chain's task, on threads unless the steps are so short that they would only wait for Python."""
-    threaded = problem.size * problem.row_work(count) > THREAD_WORK // 4
-    return map_items(task, range(chains)) if threaded else [task(chain) for chain in range(chains)]
+    """Each chain's task, on threads if they would not just wait for each other."""
+    return (
+        map_items(task, range(chains))
+        if is_heavy(problem, count)
+        else [task(chain) for chain in range(chains)]
+    )
 
 
 def _round(
     problem: Problem, replica: Replica, temperature: float, moving: bool, generator: np.random.Generator
 ) -> Replica:
-    path: list[Floats] = []
-    mixture = replica.state.mixture
+    stay = Move(replica.state.mixture)
     if not moving:
-        state = iterate(problem, mixture, 1, 0, heat=Heat(generator, temperature, 1), path=path)
-        return Replica(state, (*replica.path, *path))
-    # The cold chain first finishes what it has.
-    finishing = temperature == 0 and not replica.state.converged
-    heat = Heat(generator, temperature, _HOT_STEPS if temperature > 0 else 0)
-    start = mixture if finishing else relocate(problem, mixture, generator)
-    state = iterate(problem, start, heat.steps + _SETTLING_STEPS, SAME / 10, heat=heat, path=path)
-    if finishing or _accept(state.objective - replica.state.objective, temperature, generator):
-        return Replica(state, (*replica.path, *path))
-    return replica
+        return replica.after(problem, stay, 1, heat=Heat(generator, temperature, 1))
+    if temperature == 0 and not replica.state.converged:  # The cold chain first finishes what it has.
+        return replica.after(problem, stay, _SETTLING_STEPS)
+    hot = _HOT_STEPS if problem.size < _NOISY_ROWS * replica.state.size else 2
+    heat = Heat(generator, temperature, hot if temperature > 0 else 0)
+    goal = replica.state.objective - _allowance(temperature, generator)
+    move = relocate(problem, stay.mixture, generator)
+    moved = replica.after(problem, move, heat.steps + _SETTLING_STEPS, heat=heat, goal=goal)
+    return moved if moved.state.objective > goal else replica
+
+
+def _rescue(replicas: list[Replica], temperatures: Sequence[float]) -> None:
+    """A stranded chain would never exchange again, so it goes on from its colder neighbour's state."""
+    for hot in range(1, len(replicas)):
+        if replicas[hot - 1].state.objective - replicas[hot].state.objective > _STRANDED * temperatures[hot]:
+            replicas[hot] = replicas[hot - 1]
 
 
 def _between(cold: float, hot: float) -> float:
@@ -107,6 +145,6 @@ def _between(cold: float, hot: float) -> float:
     return cold * hot / (hot - cold) if hot > cold else math.inf
 
 
-def _accept(gain: float, temperature: float, generator: np.random.Generator) -> bool:
-    """Metropolis's rule. At zero, only a gain is accepted."""
-    return gain > -temperature * generator.exponential()
+def _allowance(temperature: float, generator: np.random.Generator) -> float:
+    """The loss that Metropolis's rule accepts this time. At zero, that is only a tie."""
+    return SAME / 10 + temperature * generator.exponential()

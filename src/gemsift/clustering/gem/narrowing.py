@@ -1,0 +1,38 @@
+"""A wide table is searched on its leading principal axes, as a long one is on a sample of its rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gemsift.clustering.gem.loop import Problem, iterate, survey
+from gemsift.clustering.gem.paths import Path
+from gemsift.clustering.gem.tempering import Replica
+from gemsift.compute.arrays import Floats
+from gemsift.compute.dense import dense_product, principal_axes
+
+#: Beyond this many numbers, a step costs too much for a search, or for a covariance for each component.
+WIDEST = 64
+_AXES = 32
+_FIRST_STEPS = 3
+
+
+def narrow(problem: Problem) -> tuple[Problem, Floats | None]:
+    """The problem to search, and its (d, axes) axes; or itself and None, if it is not wide."""
+    if problem.width <= WIDEST:
+        return problem, None
+    rows = problem.rows
+    points = np.nan_to_num(rows.numbers.T)
+    count = min(_AXES, max(problem.size // 8, 1))
+    axes = principal_axes(points * np.sqrt(rows.weights)[:, None], count)[1]
+    # The signs are arbitrary, and must not vary with rounding.
+    axes = axes * np.where(axes.max(axis=0) < -axes.min(axis=0), -1, 1)
+    numbers = np.ascontiguousarray(dense_product(points, axes).T)
+    rows = rows._replace(numbers=numbers, patterns=np.zeros(problem.size, np.uint64))
+    return replace(problem, rows=rows, rounding=np.zeros(count)), axes
+
+
+def widen(problem: Problem, narrowed: Problem, axes: Floats, replica: Replica) -> Replica:
+    """Carry a fit on the axes back to all the columns, by its labels."""
+    labels = survey(narrowed, replica.state.mixture).labels
+    state = iterate(problem, problem.blank(replica.state.size), _FIRST_STEPS, 0, labels=labels)
+    return Replica(state, Path([*(replica.path.unrolled() @ axes.T), state.mixture.means]))
