@@ -21,12 +21,16 @@ ENGLISH = (
     "reuters_r8",
 )
 LABELLED = (*ENGLISH, "gnad_de", "thucnews_zh")
+TABLES = ("iris", "wine", "penguins", "crabs", "thyroid")
+TABLES += ("sipu_s1", "sipu_s2", "sipu_s4", "sipu_a3", "sipu_unbalance")
 CACHE = Path(__file__).parent / ".cache"
 
 
 def options(description, sets):
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, required=True, help="the folder that holds SET/docs.csv.gz")
+    parser.add_argument(
+        "--data", type=Path, required=True, help="the folder that holds SET/docs.csv.gz or table.csv.gz"
+    )
     parser.add_argument("--sets", nargs="+", default=sets)
     return parser
 
@@ -35,6 +39,13 @@ def load(data, name):
     """The rows of a set that have text."""
     table = pl.read_csv(data / name / "docs.csv.gz", infer_schema=False)
     return table.filter(pl.col("text").str.strip_chars() != "")
+
+
+def load_table(data, name):
+    """A set's measurements, as floats, and its labels. Two penguins have no measurements, and are left out."""
+    table = pl.read_csv(data / name / "table.csv.gz", null_values="NA", infer_schema_length=None)
+    table = table.drop("island", "sex", "year", strict=False).drop_nulls()
+    return table.drop("label").cast(pl.Float64), table["label"].to_numpy()
 
 
 def best_time(function, repeats):

@@ -51,11 +51,15 @@ def shared_levels(columns: Sequence[Sampled]) -> Iterator[tuple[str, int, str]]:
     seen: dict[bytes, str] = {}
     for column in columns:
         codes = np.unique(column.values[~np.isnan(column.values)]) if column.choice else ()
-        for code in codes:
-            rows = column.values == code
-            owner = seen.setdefault(np.packbits(rows).tobytes(), column.name)
-            if owner != column.name and len(codes) > 2 and rows.sum() >= _FEWEST_ROWS / 3:
-                yield column.name, int(code), owner
+        flags = {int(code): column.values == code for code in codes}
+        owners = {
+            code: seen.setdefault(np.packbits(rows).tobytes(), column.name) for code, rows in flags.items()
+        }
+        shared = [
+            code for code in flags if owners[code] != column.name and 3 * flags[code].sum() >= _FEWEST_ROWS
+        ]
+        if len(flags) - len(shared) > 1:
+            yield from ((column.name, code, owners[code]) for code in shared)
 
 
 def _copies(columns: list[Sampled]) -> dict[str, str]:

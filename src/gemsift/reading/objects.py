@@ -21,6 +21,9 @@ def read_object(data: Any) -> Records | None:
         return make_records(_from_pandas(data), _TABLE)
     if isinstance(data, pl.DataFrame) or (_is_arrow(data) and hasattr(data, "schema")):
         return make_records(writable_table(pl.DataFrame(data)), _TABLE)
+    if isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
+        columns = (("", pl.Series(column, nan_to_null=True)) for column in data.T)
+        return make_records(table_from_columns(columns), _TABLE)
     if isinstance(data, Mapping):
         return make_records(_from_mapping(data), _TABLE)
     if hasattr(data, "iloc") or _is_arrow(data):

@@ -1,11 +1,14 @@
-"""Whether a table has anything to group by, or is just unrelated columns side by side.
+"""Whether a table has anything to group by.
 
-A mixture fits every bump in every column, so it finds components in a table whose columns were shuffled.
-Groups need columns that go together or, failing that, peaks that stand out in the columns themselves.
+A mixture fits every bump and every bend, so it finds components in a table whose columns were shuffled, and
+in one skewed population. Groups need peaks that stand out in the columns themselves, or columns that go
+together in a way that one bell-shaped population, stretched column by column, cannot.
 """
 
+from collections.abc import Callable
+
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import ndtri, xlogy
 
 from gemsift.clustering.gem.records import Rows
 from gemsift.compute.arrays import Flags, Floats, Ints, ranks_by_size
@@ -25,16 +28,28 @@ _PEAKED = 0.7
 _FEW_COLUMNS, _CLEAR_VALLEY = 3, 0.35
 
 
-def has_structure(rows: Rows, generator: np.random.Generator) -> bool:
+def has_structure(rows: Rows, generator: np.random.Generator, divides: Callable[[Rows], bool]) -> bool:
+    """`divides` says whether some rows are fitted better by several components than by one."""
     if rows.weights.sum() < _FEWEST_ROWS:
         return True
     varied = np.array([np.ptp(codes) > 0 for codes in rows.codes], bool)
     width = len(rows.numbers) + int(varied.sum())
     chosen = _unweighted(rows.weights, min(_MOST_ROWS, max(_MOST_CELLS // max(width, 1), 500)), generator)
-    if width > 1 and _related(_bins(rows.take(chosen), varied), generator):
-        return True
     valleys = [valley for column in rows.numbers if (valley := _valley(column, rows.weights)) < 1]
+    if width > 1 and _related(_bins(rows.take(chosen), varied), generator):
+        return bool(valleys) or divides(_normal_scores(rows))
     return bool(valleys) if width <= _FEW_COLUMNS else len(valleys) == 1 and valleys[0] < _CLEAR_VALLEY
+
+
+def _normal_scores(rows: Rows) -> Rows:
+    """The same rows, with each column stretched into a bell curve."""
+    numbers = rows.numbers.copy()
+    for column in numbers:
+        seen = ~np.isnan(column)
+        places = np.unique(column[seen], return_inverse=True)[1]
+        counts = np.bincount(places, rows.weights[seen])
+        column[seen] = ndtri((np.cumsum(counts) - counts / 2) / counts.sum())[places]
+    return rows._replace(numbers=numbers)
 
 
 def _unweighted(weights: Floats, most: int, generator: np.random.Generator) -> Ints:

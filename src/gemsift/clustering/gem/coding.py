@@ -114,7 +114,9 @@ def rounding_noise(rows: Rows) -> Floats:
         if len(values) > 1:
             ties = np.bincount(places, rows.weights[seen])
             gaps = np.pad(np.diff(values), 2, constant_values=np.inf)
-            near = np.minimum.reduce([gaps[shift : shift + len(values)] for shift in range(4)])
+            # A gap far wider than the next one on is a break in the data, not a step.
+            reaches = (2, 1, 1, 2)
+            near = np.minimum.reduce([by * gaps[at : at + len(values)] for at, by in enumerate(reaches)])
             step = near[ties >= max(_TIE_ROWS, _TIE_SHARE * ties.sum())].max(initial=near.min())
             noise[at] = step**2 / 12 * ties.sum() / rows.weights.sum()
     return noise

@@ -20,11 +20,14 @@ from gemsift.clustering.gem.tempering import Plan, Replica, Tempered
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few, ranks_by_size
 from gemsift.compute.hashing import row_hashes
 from gemsift.errors import InputError
+from gemsift.reading.wording import counted
 
 #: A covariance takes memory as the square of this, and time as the cube.
 MOST_COLUMNS = 1000
 #: The most components that are found unasked.
 MOST_FOUND = 500
+# If there are groups, so many components are enough to beat one.
+_TRIAL_COMPONENTS = 4
 LADDER = (0.0, 3.0, 9.0, 27.0)
 
 
@@ -92,27 +95,33 @@ class Fitter:
         uniforms[first_few(favourites(self.rows.priors))] *= 1e-30  # No sample may miss a known group.
         chosen, shares = priority_sample(totals, uniforms, _sample_size(len(self.coding.numeric), options.k))
         order = by_value(np.hstack([distinct[chosen], prior[self.distinct[chosen]]]))
-        self.sample = self._problem(
-            self.rows.take(chosen[order])._replace(weights=shares[order]).by_pattern()
-        )
+        sample = self.rows.take(chosen[order])._replace(weights=shares[order]).by_pattern()
+        self.sample = self._problem(sample, cores=options.k is None or not options.merge)
         searched, self.axes = narrow(self.sample)
-        self.search = _begin_search(searched, options)
+        self.search, self.divided = _begin_search(searched, options), False
 
     @property
     def most(self) -> int:
-        return max(min(MOST_FOUND, self.search.problem.size // 2), self.search.problem.known, 1)
+        return max(min(MOST_FOUND, self.sample.size, int(self.sample.total // 2)), self.sample.known, 1)
 
     def choose(self) -> int:
         """The count of components."""
         options, search = self.options, self.search
         if options.k is not None:
-            return search.cover(options.k, self.most if options.merge else options.k)
+            count = search.cover(options.k, self.most if options.merge else options.k)
+            self.divided = options.merge and count == options.k and search.divide_if_starved(count)
+            return count
         count = search.approach(self.most)
-        return search.refine(self.most) if count == 1 or not options.merge or self.structured() else 1
+        return search.refine(self.most) if count > 1 and (not options.merge or self.structured()) else 1
 
     def structured(self) -> bool:
-        """Whether there is more to the table than unrelated columns."""
-        return bool(self.sample.known) or has_structure(self.sample.rows, self.search.generator)
+        """Whether the table is more than unrelated columns, or one skewed population."""
+
+        def divides(rows: Rows) -> bool:
+            trial = _begin_search(narrow(self._problem(rows, cores=False))[0], self.options)
+            return trial.approach(min(_TRIAL_COMPONENTS, self.most)) > 1
+
+        return bool(self.sample.known) or has_structure(self.sample.rows, self.search.generator, divides)
 
     def finish(self, count: int, groups: int | None) -> Fitted:
         """Plain EM on all rows from the best of this count, which is then merged into `groups`."""
@@ -121,10 +130,10 @@ class Fitter:
         if self.axes is not None:
             replica = widen(sample, search.problem, self.axes, best)
         problem = sample.on(self.rows.by_pattern()) if sample.size < len(self.distinct) else sample
-        if options.max_iter:
+        if options.max_iter and not self.divided:
             stay = Move(replica.state.mixture)
             replica = replica.after(problem, stay, options.max_iter, options.tol * problem.total)
-        if problem is search.problem:
+        if problem is search.problem and not self.divided:
             search.note(replica)
         # Groups are judged in the space that was searched.
         mixture, judged = replica.state.mixture, (replica if self.axes is None else best).state.mixture
@@ -159,7 +168,7 @@ class Fitter:
                 labels[copies], memberships[copies] = group, np.exp(logs[at, group])
         return labels, memberships
 
-    def _problem(self, sample: Rows) -> Problem:
+    def _problem(self, sample: Rows, cores: bool) -> Problem:
         options, width = self.options, len(self.coding.numeric)
         return Problem(
             sample,
@@ -170,7 +179,7 @@ class Fitter:
             options.shrinkage,
             options.free_weights,
             options.alpha,
-            cores=options.k is None or not options.merge,
+            cores,
         )
 
 
@@ -223,6 +232,7 @@ def _check(columns: int, rows: int, known: int, k: int | None) -> None:
         )
     if max(k or 1, known) > rows:
         raise InputError(
-            f"{max(k or 1, known):,} groups are asked for, but n_samples={rows:,} distinct rows are usable. "
+            f"{max(k or 1, known):,} groups are asked for, but the data has only "
+            f"{counted(rows, 'distinct usable row') if rows > 1 else 'one sample'}. "
             "Ask for fewer, or let the number be found."
         )

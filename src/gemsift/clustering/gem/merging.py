@@ -15,7 +15,9 @@ _RIPPLE = 0.9
 # Rows times the valley's squared depth grows as the square of its z-score. Five rows far from the rest pass.
 _SURE = 4.0
 # A component speaks for its group if this share of its rows are nearest to that group's summit.
-_OWN_SHARE = 0.55
+_OWN_SHARE = 0.65
+# In variances of rounding. It fills any valley narrower than the step between two whole numbers.
+_BLUR = 3.0
 _NEIGHBOURS = 6
 _OVERLAP_ROWS = 5000
 # The weight of the second component along a ridgeline. Near the ends a narrow component needs fine steps.
@@ -91,11 +93,17 @@ def _landscape(problem: Problem, mixture: Mixture) -> tuple[Floats, Floats, Floa
     nearest = np.argsort(-overlaps, axis=1, kind="stable")[:, : min(_NEIGHBOURS, mixture.size - 1)]
     pairs = sorted({(min(one, other), max(one, other)) for one, row in enumerate(nearest) for other in row})
     first, second = np.array(pairs).T
-    heights = _ridgelines(problem, mixture, first, second)
+    heights = _ridgelines(problem, _blurred(mixture, _BLUR * problem.rounding), first, second)
     peaks, saddles = np.zeros(mixture.size), np.full(overlaps.shape, -1e9)
     peaks[first], peaks[second] = heights[:, 0], heights[:, -1]
     saddles[first, second] = saddles[second, first] = np.maximum(heights.min(axis=1), -1e8)
     return peaks, saddles, overlaps
+
+
+def _blurred(mixture: Mixture, variances: Floats) -> Mixture:
+    covariances = mixture.covariances + np.diag(variances + 1e-12)
+    whiteners = np.ascontiguousarray(np.linalg.inv(np.linalg.cholesky(covariances)))
+    return mixture._replace(covariances=covariances, whiteners=whiteners)
 
 
 def _ridgelines(problem: Problem, mixture: Mixture, first: Ints, second: Ints) -> Floats:

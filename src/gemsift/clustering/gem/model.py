@@ -71,7 +71,8 @@ class GroupMixture:
         coding, mixture = self.coding, self.mixture
         means = coding.restore(mixture.means)
         covariances = np.zeros((*means.shape, means.shape[1]))
-        stretched = mixture.covariances * np.outer(coding.scales, coding.scales)
+        with np.errstate(over="ignore", invalid="ignore"):  # Past 1e154, a variance is no float.
+            stretched = mixture.covariances * np.outer(coding.scales, coding.scales)
         covariances[:, coding.numeric[:, None], coding.numeric] = stretched
         for column, first, last in zip(coding.categorical, coding.starts, coding.starts[1:], strict=False):
             if last > first:

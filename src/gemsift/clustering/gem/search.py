@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from gemsift.clustering.gem import starts
-from gemsift.clustering.gem.loop import Problem
+from gemsift.clustering.gem.loop import Problem, survey
 from gemsift.clustering.gem.merging import merge_components
 from gemsift.clustering.gem.moves import grow, shrink
 from gemsift.clustering.gem.tempering import SAME, Plan, Replica, Tempered, is_heavy, map_chains, temper
@@ -25,6 +25,8 @@ _GLANCE = Plan((0.0,), relocate=True, rounds=8, patience=2)
 # Counts in a row that do no better before a direction is given up.
 _PATIENCE = 2
 _FEW = 12
+# A component is starved if it is the likeliest for less than this share of the rows that it weighs.
+_STARVED = 0.25
 # Unfinished starts on their way to one optimum differ by less than this for each row.
 _AGREED = 0.001
 # New components that earn this share of their price fit more than noise, so there may be groups ahead.
@@ -158,3 +160,14 @@ class Search:
         while count < min(most, 3 * groups) and self.note(self.step(count, count + 1)):
             count += 1
         return count if count > groups and self.groups(count) >= groups else groups
+
+    def divide_if_starved(self, count: int) -> bool:
+        """Asked for more groups than there are, EM lays components over each other, and some get hardly a
+        row. A k-means partition, which EM must then leave alone, serves better. Returns whether it does."""
+        problem, mixture = self.problem, self.found[count].state.mixture
+        sizes = np.bincount(survey(problem, mixture).labels, problem.rows.weights, count)
+        due = np.maximum(np.exp(mixture.log_weights) * problem.total * _STARVED, 2)
+        if problem.known or (sizes >= np.minimum(due, problem.total // count)).all():
+            return False
+        self.found[count] = starts.by_dividing(problem, self.whole, count, self.generator)
+        return True

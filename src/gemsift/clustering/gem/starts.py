@@ -9,7 +9,7 @@ from gemsift.clustering.gem.tempering import Replica
 from gemsift.compute.arrays import Ints
 
 _FIRST_STEPS = 15
-_LLOYD_ROUNDS = 3
+_LLOYD_ROUNDS, _MOST_LLOYD_ROUNDS = 3, 25
 
 
 def settle(problem: Problem, replica: Replica, move: Move, labels: Ints | None = None) -> Replica:
@@ -48,7 +48,21 @@ def by_drawing(problem: Problem, whole: Replica, count: int, generator: np.rando
 def by_seeding(
     problem: Problem, whole: Replica, count: int, generator: np.random.Generator, whiten: bool = False
 ) -> Replica:
-    """Greedy k-means++ (Arthur and Vassilvitskii, 2007) and a few rounds of k-means."""
+    """EM from k-means."""
+    labels = _k_means(problem, whole, count, generator, whiten, _LLOYD_ROUNDS)
+    return settle(problem, whole, _copies(whole, count), _matched(problem, labels, count))
+
+
+def by_dividing(problem: Problem, whole: Replica, count: int, generator: np.random.Generator) -> Replica:
+    """The components of a k-means partition, as they are."""
+    labels = _k_means(problem, whole, count, generator, False, _MOST_LLOYD_ROUNDS)
+    return whole.after(problem, _copies(whole, count), 1, labels=labels)
+
+
+def _k_means(
+    problem: Problem, whole: Replica, count: int, generator: np.random.Generator, whiten: bool, rounds: int
+) -> Ints:
+    """Greedy k-means++ (Arthur and Vassilvitskii, 2007) and some rounds of Lloyd's algorithm."""
     points, weights = points_of(problem.rows, whole.state.mixture, whiten), problem.rows.weights
     halves = np.einsum("ij,ij->j", points, points) / 2
     nearest, labels = np.full(problem.size, np.inf), np.zeros(problem.size, np.int64)
@@ -60,11 +74,11 @@ def by_seeding(
         distances = distances[(np.minimum(distances, nearest) @ weights).argmin()]
         labels[distances < nearest] = label
         nearest = np.minimum(nearest, distances)
-    for _ in range(_LLOYD_ROUNDS if len(points) else 0):
+    for _ in range(rounds if len(points) else 0):
         masses = np.maximum(np.bincount(labels, weights, count), 1e-9)
         centres = np.array([np.bincount(labels, weights * line, count) for line in points]) / masses
         labels = (points.T @ centres - np.square(centres).sum(axis=0) / 2).argmax(axis=1)
-    return settle(problem, whole, _copies(whole, count), _matched(problem, labels, count))
+    return labels
 
 
 def _matched(problem: Problem, labels: Ints, count: int) -> Ints:
