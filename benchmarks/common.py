@@ -42,7 +42,7 @@ def load(data, name):
 
 
 def load_table(data, name):
-    """A set's measurements, as floats, and its labels. Two penguins have no measurements, and are left out."""
+    """A set's measurements, as floats, and its labels. Two penguins have none, and are left out."""
     table = pl.read_csv(data / name / "table.csv.gz", null_values="NA", infer_schema_length=None)
     table = table.drop("island", "sex", "year", strict=False).drop_nulls()
     return table.drop("label").cast(pl.Float64), table["label"].to_numpy()

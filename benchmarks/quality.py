@@ -11,9 +11,12 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 import gemsift
 
 
-def scores(table, k, encoder, seeds):
+def scores(table, k, encoder, method, seeds):
     """The means over the seeds of the number of groups, AMI and ARI."""
-    runs = [gemsift.cluster(table["text"], k=k, encoder=encoder, seed=seed).labels for seed in range(seeds)]
+    runs = [
+        gemsift.cluster(table["text"], k=k, encoder=encoder, method=method, seed=seed).labels
+        for seed in range(seeds)
+    ]
     truth = table["label"].to_numpy()
     return np.mean(
         [
@@ -30,6 +33,7 @@ def main():
     parser.add_argument(
         "--multilingual-encoder", help="for the sets that are not in English, as BERTopic is run"
     )
+    parser.add_argument("--method")
     parser.add_argument("--seeds", type=int, default=1, help="average over the seeds from 0")
     parser.add_argument("--k-given-only", action="store_true")
     arguments = parser.parse_args()
@@ -42,8 +46,8 @@ def main():
         encoder = (
             arguments.encoder if name in ENGLISH else arguments.multilingual_encoder or arguments.encoder
         )
-        count, *unaided = scores(table, None, encoder, arguments.seeds) if found else [None]
-        rows.append([*unaided, *scores(table, k, encoder, arguments.seeds)[1:]])
+        count, *unaided = scores(table, None, encoder, arguments.method, arguments.seeds) if found else [None]
+        rows.append([*unaided, *scores(table, k, encoder, arguments.method, arguments.seeds)[1:]])
         show(name, k, *([f"{count:.3g}"] if found else []), *rows[-1])
     show("**mean**", "", *([""] if found else []), *np.mean(rows, axis=0))
 

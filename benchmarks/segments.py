@@ -1,4 +1,4 @@
-"""`cluster` on unedited exports of customers: the segments, the outcome, and agreement under the bootstrap."""
+"""`cluster` on unedited exports: the segments, the outcome, and agreement under the bootstrap."""
 
 from common import best_time, header, options, show  # isort: skip
 
@@ -41,9 +41,8 @@ def main():
         agreements, counts = np.array(runs).T
         unused = [column for column, role in result.grouping.columns.items() if role != "used"]
         print(f"\nNot used: {', '.join(unused)}. Rows without a group: {(result.labels == 0).sum()}.")
-        print(
-            f"Bootstrap ARI: mean {agreements.mean():.3f}, least {agreements.min():.3f}; k {counts.astype(int)}."
-        )
+        print(f"Bootstrap ARI: mean {agreements.mean():.3f}, least {agreements.min():.3f}.")
+        print(f"Segments in each resample: {counts.astype(int)}.")
         print(f"Seconds: {seconds:.1f} in Python, {command_seconds(path):.1f} for the command.\n")
 
 

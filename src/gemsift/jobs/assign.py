@@ -143,7 +143,7 @@ def _assignments(
     )
     if flagged := int((table["group"].is_not_null() & table["note"].is_not_null()).sum()):
         notes.append(
-            f"Flagged {counted(flagged, 'row')} with a value that was passed over. The note column says which."
+            f"Flagged {counted(flagged, 'row')} with a value that was not used. The note column says which."
         )
     return table, tuple(notes)
 

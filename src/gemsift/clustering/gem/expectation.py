@@ -200,7 +200,7 @@ def _complete(
 
 @kernel
 def _invert(matrix: Floats, size: int) -> float:
-    """Invert the positive definite corner of this size in place, by Gauss-Jordan. Returns its log determinant."""
+    """Invert a positive definite corner in place, by Gauss-Jordan, and return its log determinant."""
     determinant = 0.0
     for p in range(size):
         pivot, matrix[p, p] = max(matrix[p, p], 1e-300), 1.0

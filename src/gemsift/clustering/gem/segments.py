@@ -6,11 +6,13 @@ of segments that do survive is taken.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from gemsift.clustering.gem.fitting import Fitted, Fitter
+from gemsift.clustering.gem.loop import State
 from gemsift.clustering.gem.merging import merge_components
 from gemsift.clustering.gem.stability import Stability, measure_stability
 from gemsift.compute.arrays import Floats, Ints
@@ -20,8 +22,8 @@ from gemsift.compute.arrays import Floats, Ints
 _STABLE_MANY, _STABLE, _RELIABLE = 0.85, 0.75, 0.5
 # As many segments as a team can keep in mind, and the least share that is worth one of those places.
 _HANDFUL, _LEAST_SHARE = 6, 0.05
-# Each segment of a handful must add this much to the logarithm of what they explain: about a fifth.
-_WORTH = 0.18
+# Each segment of a handful must add this much to the logarithm of what they explain: about a sixth.
+_WORTH = 0.15
 # In so few columns, all numbers, the rows show each valley directly, and the peaks need no further test.
 _FEW_NUMBERS = 3
 
@@ -108,22 +110,24 @@ class _Chooser:
         price = (after.likelihood - after.objective) / count
         return after.objective - before.objective < price * (count - fewer)
 
-    def _handfuls(self, groups: int) -> list[int]:
-        """The sizes to try, the most worthwhile first: the criterion's own, if it is a handful."""
-        search, least = self.search, max(self.search.problem.known, 2)
-        sizes = range(least, min(_HANDFUL, groups) + 1)
-        for size in sizes:
-            if size not in search.found:
-                search.note(search.step(size - 1, size))
+    def _handfuls(self, groups: int) -> Iterator[int]:
+        """The sizes to try: the criterion's own if it is a handful, then the most worthwhile first."""
+        least = max(self.search.problem.known, 2)
+        if least <= groups <= _HANDFUL:
+            self._solve(groups)
+            yield groups
+        base, worths = self.search.found[min(self.search.found)].state.objective, {}
+        for size in range(least, min(_HANDFUL, groups - 1) + 1):
+            worths[size] = math.log(max(self._solve(size).objective - base, 1)) - _WORTH * size
+            if worths[size] < worths.get(size - 1, -math.inf):
+                break
+        yield from sorted(worths, key=lambda size: -worths[size])
 
-        def worth(size: int) -> float:
-            gain = search.found[size].state.objective - search.found[min(search.found)].state.objective
-            return math.inf if size == groups else math.log(max(gain, 1)) - _WORTH * size
-
-        return sorted(sizes, key=worth, reverse=True)
+    def _solve(self, count: int) -> State:
+        self.measured = {pair: found for pair, found in self.measured.items() if pair[0] != count}
+        return self.search.solve(count).state
 
     def _sizeable(self, count: int) -> bool:
         """Whether none of so many segments is small, of those that the user did not name."""
-        self.measured.pop((count, count), None)
-        shares = np.exp(self.search.solve(count).state.mixture.log_weights)[self.search.problem.known :]
-        return bool((shares >= _LEAST_SHARE).all())
+        shares = np.exp(self.search.found[count].state.mixture.log_weights)
+        return bool((shares[self.search.problem.known :] >= _LEAST_SHARE).all())
