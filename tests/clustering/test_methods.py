@@ -74,7 +74,7 @@ def test_groups_cut_from_noise_are_not_stable():
 
 def test_jaccard_stability_by_hand():
     labels, samples = np.array([0, 0, 0, 1, 1, 2]), [np.arange(5), np.array([0, 1, 5])]
-    found = jaccard_stability(labels, samples, [np.array([0, 0, 1, 1, 1]), np.array([0, 0, 0])], 2)
+    found = jaccard_stability(labels, samples, [np.array([0, 0, 1, 1, 1]), np.array([0, 0, 0])], 3)
     np.testing.assert_allclose(found, [2 / 3, 2 / 3, 1 / 3])
 
 

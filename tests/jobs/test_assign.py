@@ -49,9 +49,11 @@ def test_the_model_is_a_zip_of_json_and_arrays_that_holds_no_document(saved):
 
 
 def rewritten(saved, tmp_path, manifest=(), **arrays):
-    old_manifest, old_arrays = storage.unpack(saved[1] / "model.gemsift")
-    arrays = {name: array for name, array in {**old_arrays, **arrays}.items() if array is not None}
-    (tmp_path / "model.gemsift").write_bytes(storage.pack(old_manifest | dict(manifest), arrays))
+    old = storage.unpack(saved[1] / "model.gemsift")
+    arrays = {name: array for name, array in {**old.arrays, **arrays}.items() if array is not None}
+    (tmp_path / "model.gemsift").write_bytes(
+        storage.pack(storage.Contents(old.manifest | dict(manifest), arrays))
+    )
     return tmp_path
 
 

@@ -38,11 +38,13 @@ def test_prose_is_found_by_content(language, rows):
     assert columns.notes == ('Took the column "x" as the text.',)
 
 
-def test_without_prose_the_error_lists_the_columns():
+def test_without_prose_the_columns_form_the_groups():
     choices = ["Bank transfer (automatic)", "No internet service", "Paid by mailed check"]
     table = pl.concat([pl.DataFrame(NOT_PROSE | {"payment": choices})] * 20)
     with pytest.raises(InputError, match=r'"a", "b".*"payment".*--text'):
-        choose_columns(table)
+        choose_columns(table, need_text=True)
+    columns = choose_columns(table, id="e", outcome="n", ignore=["f"])
+    assert (columns.text, columns.table) == ((), ("a", "b", "c", "d", "地址", "payment"))
 
 
 def test_a_sparse_column_loses_to_a_full_one():

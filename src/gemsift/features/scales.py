@@ -45,7 +45,7 @@ class Scale:
     @property
     def treatment(self) -> str:
         """In a few words, where the kind does not say it."""
-        spike = [] if self.spike is None else [f"being {self.spike:,g} or not counts apart"]
+        spike = [] if self.spike is None else [f"being exactly {self.spike:,g} is a yes/no of its own"]
         return "; ".join(
             ["as categories"] * bool(self.steps) + ["on a log scale"] * bool(self.offset) + spike
         )

@@ -50,7 +50,7 @@ def read_records(data: Data, *, skip: Path | None = None) -> Records:
         records = read_object(data) or _read_list(as_list(data), skip)
     if records.table.is_empty():
         header = ", only column names" if records.table.width else ""
-        raise InputError(f"There are no records in {records.source}{header}. Give at least one text.")
+        raise InputError(f"There are no records in {records.source}{header}. Give at least one.")
     return records
 
 

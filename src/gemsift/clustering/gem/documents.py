@@ -26,7 +26,11 @@ def group_vectors(plain: Floats, averaged: Floats, known: Ints, k: int, seed: in
     table = table + _JITTER * np.random.default_rng(seed).standard_normal(table.shape)
     prior, numeric = one_hot(known, int(known.max()) + 1), np.zeros(table.shape[1], bool)
     fitter = Fitter(
-        table, np.ones(len(table)), prior, numeric, Options(k, merge=False, rounds=_ROUNDS, seed=seed)
+        table,
+        np.ones(len(table)),
+        prior,
+        numeric,
+        Options(k, merge=False, rounds=_ROUNDS, seed=seed, same_units=True),
     )
     fitted = fitter.finish(fitter.choose(), k)
     overlaps = measure_stability(fitter.search, k, np.arange(k)).overlaps

@@ -1,5 +1,6 @@
 """GEM as a scikit-learn estimator."""
 
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -144,7 +145,7 @@ class GEM(ClusterMixin, BaseEstimator):
         weights, prior = _checked_weights(sample_weight, X.shape[0]), checked_prior(prior, X.shape[0])
         with threads(self.n_jobs):
             self.projection_ = _projection(X, weights, options.seed)
-            table = self._table(X)
+            table, options = self._table(X), replace(options, same_units=self.projection_ is not None)
             fitter = Fitter(table, weights, prior, self._categorical(table.shape[1]), options)
             fitted = fitter.finish(fitter.choose(), options.k)
             self.labels_ = fitter.label(fitted.model)[0]

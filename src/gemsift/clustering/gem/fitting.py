@@ -33,7 +33,7 @@ LADDER = (0.0, 3.0, 9.0, 27.0)
 
 @dataclass(frozen=True)
 class Options:
-    """`gemsift.GEM` describes these."""
+    """`gemsift.GEM` describes these. `same_units` says that the columns are axes of one space."""
 
     k: int | None = None
     shape: str = "auto"
@@ -49,6 +49,7 @@ class Options:
     max_iter: int = 500
     tol: float = 1e-6
     seed: int = 0
+    same_units: bool = False
 
     def log_priors(self, prior: Floats, spares: bool) -> Floats:
         """A blend takes the prior memberships as they are."""
@@ -90,7 +91,9 @@ class Fitter:
         _check(table.shape[1], len(totals), prior.shape[1], options.k)
         self.priors = options.log_priors(prior, options.k is None or options.k > prior.shape[1])
         distinct = table[self.distinct]
-        self.coding = learn_coding(distinct, totals, categorical, options.shape == "spherical")
+        self.coding = learn_coding(
+            distinct, totals, categorical, options.same_units or options.shape == "spherical"
+        )
         self.rows = self.coding.rows(distinct, totals, self.priors[:, self.distinct])
         uniforms[first_few(favourites(self.rows.priors))] *= 1e-30  # No sample may miss a known group.
         chosen, shares = priority_sample(totals, uniforms, _sample_size(len(self.coding.numeric), options.k))

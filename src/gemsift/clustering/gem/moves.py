@@ -11,7 +11,8 @@ from gemsift.compute.arrays import Flags, Floats, Ints, members_of
 # A trial split is a small fit of its own. These are enough to tell a real one.
 _SPLIT_ROWS, _SPLIT_STEPS = 600, 8
 _CUTTING_ROUNDS = 4
-_CUTS = ("standardised", "whitened", "core", "standardised", "whitened")
+# The ways that a trial split starts.
+_CUTS = ("standardised", "whitened", "column", "core")
 # About what a split gains in likelihood when there is nothing to find.
 _CHANCE_GAIN = 3.0
 # Trial splits at a stage of growth, shared among the components.
@@ -121,7 +122,7 @@ def _split(
         local = everyone.on(everyone.rows.take(np.sort(generator.permutation(len(members))[:most])))
     whole = iterate(local, mixture.select(np.array([component])), 1, 0)
     pair = whole.mixture.select(np.zeros(2, np.int64))
-    kinds = _CUTS if problem.cores else _CUTS[:2]
+    kinds = _CUTS if problem.cores else _CUTS[:-1]
     first = generator.integers(len(kinds))
     cuts = (
         _cut(local.rows, whole.mixture, kinds[(first + at) % len(kinds)], generator) for at in range(tries)
@@ -156,8 +157,12 @@ def points_of(rows: Rows, whole: Mixture, whiten: bool) -> Floats:
 
 
 def _cut(rows: Rows, whole: Mixture, kind: str, generator: np.random.Generator) -> Flags:
-    """The core and the outskirts, or a few rounds of 2-means from a random direction."""
-    points = points_of(rows, whole, kind != "standardised")
+    """The core and the outskirts; or a few rounds of 2-means, from a random direction or along one column."""
+    points = points_of(rows, whole, kind in ("whitened", "core"))
+    if kind == "column" and len(rows.numbers):
+        # Among many idle columns no direction shows the one with two peaks, but its flat top does.
+        squares = np.square(points[: len(rows.numbers)]) + 1e-30
+        points = points[_favoured(np.sqrt(squares).mean(axis=1) ** 2 / squares.mean(axis=1), generator, 1)]
     if kind == "core":
         lengths = np.einsum("ij,ij->j", points, points)
         side = lengths > lengths.mean() / 2

@@ -24,6 +24,7 @@ STARTS: dict[str, tuple[Start, ...]] = {
 _GLANCE = Plan((0.0,), relocate=True, rounds=8, patience=2)
 # Counts in a row that do no better before a direction is given up.
 _PATIENCE = 2
+# Above so many components, the climb also tries fresh starts, and looks further ahead.
 _FEW = 12
 # A component is starved if it is the likeliest for less than this share of the rows that it weighs.
 _STARVED = 0.25
@@ -169,5 +170,7 @@ class Search:
         due = np.maximum(np.exp(mixture.log_weights) * problem.total * _STARVED, 2)
         if problem.known or (sizes >= np.minimum(due, problem.total // count)).all():
             return False
+        if self.step(count, count - 1).state.objective < self.found[count].state.objective:
+            return False  # The component is real, if hidden under others.
         self.found[count] = starts.by_dividing(problem, self.whole, count, self.generator)
         return True

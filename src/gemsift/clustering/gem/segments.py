@@ -26,6 +26,8 @@ _HANDFUL, _LEAST_SHARE = 6, 0.05
 _WORTH = 0.15
 # In so few columns, all numbers, the rows show each valley directly, and the peaks need no further test.
 _FEW_NUMBERS = 3
+# Among categories and more numbers than that, the search for many groups gives up here, to save time.
+_MOST_MIXED = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +60,13 @@ class _Chooser:
     def choose(self) -> tuple[int, int]:
         """The count of components, and of groups."""
         search, least = self.search, max(self.search.problem.known, 1)
-        count = search.approach(self.fitter.most, self._endless)
+        count = search.approach(self.fitter.most, lambda count: self._endless(count) or self._shaping(count))
         if not self.fitter.structured():
             return least, least
         if search.groups(count) <= _HANDFUL or self._in_plain_sight or self._many_stand(count):
-            count = search.refine(self.fitter.most)
+            count = (
+                search.solve(count).state.size if self._shaping(count) else search.refine(self.fitter.most)
+            )
             self.measured.clear()
             groups = search.groups(count)
             if groups == least or self._in_plain_sight:
@@ -105,10 +109,19 @@ class _Chooser:
         found = self.search.found
         if count <= 2 * _HANDFUL or not self._has_categories:
             return False
+        if count > _MOST_MIXED and self.search.problem.width > _FEW_NUMBERS:
+            return True
         fewer = max((size for size in found if size <= 0.8 * count), default=min(found))
         before, after = found[fewer].state, found[count].state
         price = (after.likelihood - after.objective) / count
         return after.objective - before.objective < price * (count - fewer)
+
+    def _shaping(self, count: int) -> bool:
+        """Whether most of many components only shape a handful of groups, so their count matters little."""
+        if count <= _HANDFUL + 2:
+            return False
+        groups = self.search.groups(count)
+        return 1 < groups <= _HANDFUL and count > 2 * groups
 
     def _handfuls(self, groups: int) -> Iterator[int]:
         """The sizes to try: the criterion's own if it is a handful, then the most worthwhile first."""
