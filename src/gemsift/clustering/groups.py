@@ -43,6 +43,7 @@ class Partition:
         labels: (documents,) what the rule gives, unless that would leave a group empty.
         stability: (groups,) mean Jaccard overlap with the best match in each resample.
         vectors: (documents, dimensions) reduced vectors, and `averaged` the same after averaging.
+        tree: With `word_labels`, as in `Found`.
     """
 
     rule: Rule
@@ -51,6 +52,8 @@ class Partition:
     vectors: Floats
     averaged: Floats
     neighbours: Neighbours
+    tree: Floats | None = None
+    word_labels: Ints | None = None
 
 
 def find_groups(

@@ -22,7 +22,8 @@ class Path:
 
     def unrolled(self) -> Floats:
         """(steps, k, d). Components that were split from one share its past."""
-        stretches, places = [], np.arange(len(self.steps[-1]))
+        stretches = []
+        places: Ints = np.arange(len(self.steps[-1]))
         stretch: Path | None = self
         while stretch is not None:
             stretches.append(np.array(stretch.steps)[:, places])
