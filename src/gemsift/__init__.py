@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from gemsift.features.vectorizer import Vectorizer
     from gemsift.jobs.assign import Assigned, Model, assign, load
     from gemsift.jobs.cluster import cluster
+    from gemsift.jobs.compare import compare
+    from gemsift.jobs.evaluate import evaluate
     from gemsift.jobs.result import Result
     from gemsift.language.lexicons import stop_words
 
@@ -34,6 +36,8 @@ __all__ = [
     "Vectorizer",
     "assign",
     "cluster",
+    "compare",
+    "evaluate",
     "load",
     "stop_words",
 ]
@@ -48,6 +52,8 @@ _HOMES = {
     "assign": "jobs.assign",
     "load": "jobs.assign",
     "cluster": "jobs.cluster",
+    "compare": "jobs.compare",
+    "evaluate": "jobs.evaluate",
     "Result": "jobs.result",
     "stop_words": "language.lexicons",
 }

@@ -238,7 +238,7 @@ def test_a_sparse_comment_column_does_not_take_over(users):
         ({"kind": "age"}, "COLUMN=KIND"),
         ({"kind": "plan=number"}, "cannot be read"),
         ({"method": "graph"}, "cannot group by a table"),
-        ({"method": "magic"}, "graph and gem"),
+        ({"method": "magic"}, "graph, gem, kmeans"),
         ({"prior": "plan", "k": 2}, "names 3 groups"),
         ({"use": "plan", "k": 4}, "only 3 distinct"),
     ],

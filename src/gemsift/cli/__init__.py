@@ -8,6 +8,8 @@ import typer
 from gemsift import __version__
 from gemsift.cli.assign import assign
 from gemsift.cli.cluster import cluster
+from gemsift.cli.compare import compare
+from gemsift.cli.evaluate import evaluate
 from gemsift.cli.stop_words import stop_words
 
 app = typer.Typer(
@@ -17,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in cluster, assign, stop_words:
+for command in cluster, assign, compare, evaluate, stop_words:
     app.command()(command)
 
 
@@ -33,7 +35,7 @@ def _gemsift(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Find the groups in a pile of documents, name them, and show them in a report.
+    """Find the groups in a pile of documents or a table, name them, and show them in a report.
 
     Example: gemsift cluster requests.csv -o out
     """

@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gemsift.cli.terminal import Inputs, Jobs, console, printable, tell, working
+from gemsift.cli.terminal import (
+    Count,
+    Encoder,
+    Inputs,
+    Jobs,
+    Language,
+    Seed,
+    Text,
+    console,
+    printable,
+    tell,
+    working,
+)
 
 if TYPE_CHECKING:
     from gemsift.jobs.result import Result
@@ -17,12 +29,7 @@ def cluster(
         Path,
         typer.Option("--output", "-o", metavar="DIR", help="The folder for the report and the other files."),
     ],
-    text: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--text", metavar="COL", help="Group by this text; repeatable. [default: the column of prose]"
-        ),
-    ] = None,
+    text: Text = None,
     use: Annotated[
         list[str] | None,
         typer.Option(
@@ -54,24 +61,19 @@ def cluster(
             help="number, count, amount, category, yes/no, date, identifier, constant or text; repeatable.",
         ),
     ] = None,
-    k: Annotated[
-        int | None, typer.Option("-k", metavar="N", help="Exactly N groups. [default: found from the data]")
-    ] = None,
+    k: Count = None,
     method: Annotated[
         str | None,
         typer.Option(
-            "--method", metavar="NAME", help="graph or gem. [default: graph for text, gem for a table]"
+            "--method",
+            metavar="NAME",
+            help="graph, gem, kmeans, nmf, spherical-kmeans, em, plsi, coclustering, "
+            "fuzzy-coclustering, hac, divisive, buckshot, nearest-neighbor, mst or genetic. "
+            "[default: graph for text, gem for a table]",
         ),
     ] = None,
-    encoder: Annotated[
-        str,
-        typer.Option(
-            "--encoder", metavar="NAME", help="static, none, or a transformer's hub name or folder."
-        ),
-    ] = "static",
-    language: Annotated[
-        str | None, typer.Option("--language", metavar="CODE", help="Such as en or de. [default: detected]")
-    ] = None,
+    encoder: Encoder = "static",
+    language: Language = None,
     stop_words: Annotated[
         Path | None,
         typer.Option(
@@ -80,9 +82,7 @@ def cluster(
             help="The words to drop, in place of those that `gemsift stop-words` prints.",
         ),
     ] = None,
-    seed: Annotated[
-        int, typer.Option("--seed", metavar="N", help="Chooses the sample and the resamples.")
-    ] = 0,
+    seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
     """Find and name the groups in documents or a table, and write a report.

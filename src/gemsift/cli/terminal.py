@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.console import Console
@@ -17,6 +17,23 @@ Inputs = Annotated[
     typer.Argument(metavar="INPUT...", help="Files or folders, or - for standard input.", readable=False),
 ]
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", help="Threads to use. [default: all cores]")]
+Text = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--text", metavar="COL", help="Group by this text; repeatable. [default: the column of prose]"
+    ),
+]
+Count = Annotated[
+    int | None, typer.Option("-k", metavar="N", help="Exactly N groups. [default: found from the data]")
+]
+Encoder = Annotated[
+    str,
+    typer.Option("--encoder", metavar="NAME", help="static, none, or a transformer's hub name or folder."),
+]
+Language = Annotated[
+    str | None, typer.Option("--language", metavar="CODE", help="Such as en or de. [default: detected]")
+]
+Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Chooses the sample and the resamples.")]
 
 _COMPILING = "Compiling gemsift's kernels for this machine. This takes a few seconds, on the first run only."
 # Users' text must not be able to steer the terminal.
@@ -40,6 +57,23 @@ def tell(lines: Iterable[str], style: str | None = None) -> None:
         console(errors=True).print(printable(line), style=style)
 
 
+def print_table(frame: Any) -> None:
+    """A Polars frame, with floats to three places. A number is never cut short."""
+    from rich import box
+    from rich.table import Column, Table
+
+    columns = [
+        Column(name, justify="right", no_wrap=True) if dtype.is_numeric() else Column(name, overflow="fold")
+        for name, dtype in frame.schema.items()
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
+    for row in frame.rows():
+        table.add_row(
+            *(f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell or "")) for cell in row)
+        )
+    console().print(table)
+
+
 @contextmanager
 def reporting_errors() -> Iterator[None]:
     """Turn a mistake that the user can fix into one message and exit status 2."""
@@ -53,7 +87,7 @@ def reporting_errors() -> Iterator[None]:
 @contextmanager
 def working() -> Iterator[Callable[[str], None]]:
     """Yield a function that shows the stage: with a spinner in a terminal, else on a line of its own."""
-    from rich.text import Text
+    from rich.text import Text as Plain
 
     from gemsift.compute.jit import on_first_compile
 
@@ -61,4 +95,4 @@ def working() -> Iterator[Callable[[str], None]]:
     with reporting_errors(), ExitStack() as stack:
         stack.enter_context(on_first_compile(lambda: screen.print(_COMPILING)))
         status = stack.enter_context(screen.status("Starting")) if screen.is_terminal else None
-        yield lambda stage: status.update(Text(stage)) if status else screen.print(f"{stage}...")
+        yield lambda stage: status.update(Plain(stage)) if status else screen.print(f"{stage}...")

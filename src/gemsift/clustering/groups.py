@@ -1,13 +1,17 @@
 """How documents are grouped: find the regions of the neighbour graph, then learn a rule for them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from gemsift.clustering.agreement import jaccard_stability
 from gemsift.clustering.centroids import centres, keep_groups, nearest_centres, polish
 from gemsift.clustering.gem.documents import group_vectors
+from gemsift.clustering.material import Found, Material
+from gemsift.clustering.methods import GEM, GRAPH, run_method
 from gemsift.clustering.rule import Rule, learn_rule
 from gemsift.clustering.skeleton import (
     LEAVES,
@@ -19,16 +23,16 @@ from gemsift.clustering.skeleton import (
     round_count,
     smooth_axes,
 )
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, unit_rows
 from gemsift.compute.blocks import map_items
 from gemsift.compute.sparse import group_sums
 from gemsift.features.neighbours import Neighbours, nearest_neighbours
 from gemsift.features.space import Features
 
-#: The methods that find the regions: a tree over them, or a mixture.
-GRAPH, GEM = "graph", "gem"
 # Each resample holds the share of distinct documents that a bootstrap draw would.
 _RESAMPLES, _RESAMPLE_SHARE = 8, 0.65
+# Other methods take longer, so they are run again on fewer.
+_METHOD_RESAMPLES = 3
 # The most groups that are found unasked: half the leaves.
 _MOST_FOUND = LEAVES // 2
 _DOCUMENTS_A_GROUP = 3
@@ -40,7 +44,7 @@ class Partition:
     """Groups of the documents that were learned from, numbered from 0.
 
     Attributes:
-        labels: (documents,) what the rule gives, unless that would leave a group empty.
+        labels: (documents,) what the rule gives, unless a group would be empty or the method says otherwise.
         stability: (groups,) mean Jaccard overlap with the best match in each resample.
         vectors: (documents, dimensions) reduced vectors, and `averaged` the same after averaging.
         tree: With `word_labels`, as in `Found`.
@@ -56,49 +60,109 @@ class Partition:
     word_labels: Ints | None = None
 
 
-def find_groups(
-    features: Features, k: int | None, seed: int, method: str = GRAPH, known: Ints | None = None
-) -> Partition:
-    """Group distinct documents that come in random order, into k groups or as many as they hold.
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Distinct documents in random order, linked with their neighbours. Every method starts from this.
 
-    With GEM, documents whose group is `known`, not -1, keep it.
+    Attributes:
+        counts: (documents, stems) the terms' counts. The first columns of the features' weights match them.
+        vectors: The features' vectors, reduced.
     """
-    documents = len(features.vectors)
-    known = np.full(documents, -1) if known is None else known
-    links = link_count(documents)
-    # Enough neighbours that a resample still has `links` of them.
-    neighbours = nearest_neighbours(features.vectors, -(-3 * links // 2))
-    vectors = smooth_axes(features.vectors, neighbours.graph(links))
 
-    def averaged_over(members: Ints) -> Floats:
-        return average(vectors[members], neighbours.graph(links, members), round_count(documents))
+    features: Features
+    counts: Callable[[], csr_matrix]
+    neighbours: Neighbours
+    vectors: Floats
 
-    averaged, cores, stability = _by_tree(averaged_over, documents, k, seed)
-    if method == GEM:
-        # The tree gives the number of groups: on documents, the mixture's criterion asks for hundreds.
-        count = k or max(len(stability), int(known.max()) + 1)
-        cores, stability = group_vectors(vectors, averaged, known, count, seed)
-    rule, fitted = learn_rule(features, cores, neighbours.graph(neighbours.rows.shape[1]), known)
-    labels = np.where(known < 0, rule.scores(features).argmax(axis=1), known)
-    return Partition(
-        rule, keep_groups(labels, fitted, len(stability)), stability, vectors, averaged, neighbours
-    )
+    @staticmethod
+    def of(features: Features, counts: Callable[[], csr_matrix]) -> "Graph":
+        """`counts` is called only for the methods that need them."""
+        links = link_count(len(features.vectors))
+        # Enough neighbours that a resample still has `links` of them.
+        neighbours = nearest_neighbours(features.vectors, -(-3 * links // 2))
+        return Graph(
+            features, cache(counts), neighbours, smooth_axes(features.vectors, neighbours.graph(links))
+        )
 
+    @property
+    def term_weights(self) -> csr_matrix:
+        return self.features.weights[:, : self.counts().shape[1]]
 
-def _by_tree(
-    averaged_over: Callable[[Ints], Floats], documents: int, k: int | None, seed: int
-) -> tuple[Floats, Ints, Floats]:
-    """The averaged vectors, their labels, and each group's stability."""
-    samples = [np.arange(documents), *_resamples(documents, seed)]
-    skeletons = map_items(
-        lambda rows: build_skeleton(averaged_over(rows), max(LEAVES, 2 * (k or 0))), samples
-    )
-    count = k or _count(skeletons, documents)
-    cuts = map_items(lambda skeleton: skeleton.cut(count), skeletons)
-    best, cores = _tightest(skeletons[0].vectors, samples, cuts)
-    others = [at for at in range(1, len(samples)) if at != best]
-    stability = jaccard_stability(cores, [samples[at] for at in others], [cuts[at] for at in others], count)
-    return skeletons[0].vectors, cores, stability
+    def averaged(self, rows: Ints) -> Floats:
+        """These rows' vectors, averaged over their links with each other."""
+        documents = len(self.vectors)
+        return average(
+            self.vectors[rows], self.neighbours.graph(link_count(documents), rows), round_count(documents)
+        )
+
+    def count(self, seed: int) -> int:
+        """The number of groups that the documents hold."""
+        return len(self._by_tree(None, seed)[2])
+
+    def partition(
+        self,
+        k: int | None,
+        seed: int,
+        method: str = GRAPH,
+        known: Ints | None = None,
+        *,
+        resample: bool = True,
+    ) -> Partition:
+        """Find k groups, or as many as there are. With GEM, a document's `known` group, unless -1, stays.
+
+        Unless it may `resample`, a method that needs no resamples leaves the stabilities at NaN.
+        """
+        everyone = np.arange(len(self.vectors))
+        known = np.full(len(everyone), -1) if known is None else known
+        if method == GRAPH:
+            averaged, cores, stability = self._by_tree(k, seed)
+            found = Found(cores)
+        else:
+            # The tree gives every method its number of groups: on documents, BIC asks for hundreds.
+            k, averaged = k or max(self.count(seed), int(known.max()) + 1), self.averaged(everyone)
+            if method == GEM:
+                cores, stability = group_vectors(self.vectors, averaged, known, k, seed, resample)
+                found = Found(cores)
+            else:
+                material = Material(
+                    self.counts(), self.term_weights, unit_rows(self.vectors), averaged, k, seed
+                )
+                found = run_method(method, material)
+                stability = (
+                    self._stability(method, material, found.labels) if resample else np.full(k, np.nan)
+                )
+                known = found.labels  # The method's own answer is not refined; the rule only imitates it.
+        links = self.neighbours.graph(self.neighbours.rows.shape[1])
+        rule, fitted = learn_rule(self.features, found.labels, links, known)
+        labels = keep_groups(
+            np.where(known < 0, rule.scores(self.features).argmax(axis=1), known), fitted, len(stability)
+        )
+        return Partition(
+            rule, labels, stability, self.vectors, averaged, self.neighbours, found.tree, found.word_labels
+        )
+
+    def _by_tree(self, k: int | None, seed: int) -> tuple[Floats, Ints, Floats]:
+        """The averaged vectors, their labels, and each group's stability."""
+        documents = len(self.vectors)
+        samples = [np.arange(documents), *_resamples(documents, seed)]
+        skeletons = map_items(
+            lambda rows: build_skeleton(self.averaged(rows), max(LEAVES, 2 * (k or 0))), samples
+        )
+        count = k or _count(skeletons, documents)
+        cuts = map_items(lambda skeleton: skeleton.cut(count), skeletons)
+        best, cores = _tightest(skeletons[0].vectors, samples, cuts)
+        others = [at for at in range(1, len(samples)) if at != best]
+        stability = jaccard_stability(
+            cores, [samples[at] for at in others], [cuts[at] for at in others], count
+        )
+        return skeletons[0].vectors, cores, stability
+
+    def _stability(self, method: str, material: Material, labels: Ints) -> Floats:
+        samples = _resamples(len(labels), material.seed)[:_METHOD_RESAMPLES]
+        parts = (replace(material.take(rows), averaged=self.averaged(rows)) for rows in samples)
+        return jaccard_stability(
+            labels, samples, [run_method(method, part).labels for part in parts], material.k
+        )
 
 
 def _tightest(averaged: Floats, samples: list[Ints], cuts: list[Ints]) -> tuple[int, Ints]:

@@ -58,7 +58,7 @@ def learn_rule(features: Features, labels: Ints, graph: csr_matrix, known: Ints)
     """
     count = int(labels.max()) + 1
     shares = (1 / np.asarray(graph.sum(axis=1))).astype(np.float32)
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if (known < 0).any() else 0):
         beliefs = _softmax(_fit(features, labels, count)[1])
         votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
         labels = keep_groups(np.where(known < 0, votes.argmax(axis=1), known), labels, count)

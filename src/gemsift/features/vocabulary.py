@@ -24,9 +24,13 @@ class Vocabulary:
     stems: list[str]
     idf: Floats
 
+    def counts(self, terms: Terms) -> csr_matrix:
+        """(documents, stems)"""
+        return _counts(terms, self._columns)
+
     def weights(self, terms: Terms) -> csr_matrix:
         """(documents, stems) log tf-idf rows of unit length."""
-        return tfidf(_counts(terms, self._columns), self.idf)
+        return tfidf(self.counts(terms), self.idf)
 
     @cached_property
     def _columns(self) -> dict[str, int]:

@@ -1,12 +1,11 @@
 """The main job: documents or a table in, named groups out."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gemsift.clustering.groups import GEM, GRAPH
+from gemsift.clustering.methods import GEM, GRAPH
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
@@ -17,21 +16,15 @@ from gemsift.jobs.options import (
     as_kinds,
     as_names,
     checked_jobs,
-    checked_method,
-    checked_stop_words,
-    view_names,
-    whole_number,
+    checked_settings,
+    with_paths,
 )
 from gemsift.jobs.outputs import check_folder
-from gemsift.jobs.request import Progress, Request, Settings
+from gemsift.jobs.request import Progress, Request
 from gemsift.jobs.result import Result
 from gemsift.jobs.tables import segment_table
-from gemsift.language.lexicons import lexicon
 from gemsift.reading import Columns, Data, choose_columns, read_records
 from gemsift.reading.measurements import learn_known, read_outcome
-
-# The model holds a score for each term in each group, and the tree a cost for each pair of leaves.
-_MOST_GROUPS = 1000
 
 
 @fork_safe
@@ -72,7 +65,8 @@ def cluster(
         prior: A partly filled column of known groups. Its rows keep their groups, and those their names.
         kind: Kinds for columns, such as {"zip": "category"} or "zip=category". Detected when left out.
         k: Exactly this many groups. Found from the data when left out.
-        method: "graph", the default for text, or "gem", the default for a table or with a `prior`.
+        method: "graph" is the default for text, and "gem" for a table or with a `prior`. For the others, see
+            docs/choosing.md.
         encoder: "static", "none", or a transformer's hub name or folder.
         vectors: Your own vectors, one row a record, to group by in place of gemsift's.
         language: An ISO 639-1 code. Detected when left out.
@@ -85,18 +79,11 @@ def cluster(
         InputError: A mistake in the data or the options.
     """
     progress = progress or (lambda stage: None)
-    settings = Settings(
-        None if k is None else whole_number(k, "-k", 1, _MOST_GROUPS),
-        checked_method(method),
-        view_names(encoder, vectors is not None),
-        None if language is None else lexicon(language).code,
-        checked_stop_words(stop_words),
-        whole_number(seed, "--seed", 0, 2**32 - 1),
-    )
+    settings = checked_settings(k, method, encoder, vectors is not None, language, stop_words, seed)
     folder = None if output is None else Path(output).expanduser()
 
     progress("Reading")
-    records = read_records(_with_paths(data), skip=folder)
+    records = read_records(with_paths(data), skip=folder)
     if folder is not None:
         check_folder(folder, records.files)
     columns = choose_columns(
@@ -126,17 +113,6 @@ def cluster(
         return result
     progress("Writing the report")
     return replace(result, notes=(*notes, *result.save(folder)))
-
-
-def _with_paths(data: Data) -> Data:
-    """Strings in a list are texts, unless every one of them is the name of a data file."""
-    if isinstance(data, list | tuple) and data and all(map(_names_a_file, data)):
-        return [Path(name) for name in data]
-    return data
-
-
-def _names_a_file(item: Any) -> bool:
-    return isinstance(item, str) and bool(os.path.splitext(item)[1]) and os.path.isfile(item)
 
 
 def _method_for(method: str, columns: Columns) -> str:

@@ -6,14 +6,14 @@ from functools import partial
 
 import numpy as np
 
-from gemsift.clustering.groups import Partition, find_groups
+from gemsift.clustering.groups import Graph, Partition
 from gemsift.clustering.levels import find_subgroups
 from gemsift.clustering.view_weights import weigh_views
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.errors import InputError
 from gemsift.features.corpus import Corpus
-from gemsift.features.documents import Documents, learn_preparation
-from gemsift.features.space import learn_space
+from gemsift.features.documents import Documents, Preparation, learn_preparation
+from gemsift.features.space import Features, Space, learn_space
 from gemsift.jobs.request import Progress, Settings
 from gemsift.language.answers import REASONS
 from gemsift.results.model import BLOCK_DOCUMENTS, Sorter, Verdicts
@@ -37,7 +37,38 @@ class Fit:
     verdicts: Verdicts
 
 
+@dataclass(frozen=True, eq=False)
+class Represented:
+    """A corpus whose sample has been placed in a space. `learned` is as in `Fit`."""
+
+    corpus: Corpus
+    preparation: Preparation
+    space: Space
+    sample: Documents
+    features: Features
+    learned: Ints
+
+    def graph(self, most: int | None = None) -> Graph:
+        rows = self.learned[:most]
+        return Graph.of(
+            self.features.take(rows), lambda: self.space.vocabulary.counts(self.sample.terms)[rows]
+        )
+
+
 def fit(corpus: Corpus, settings: Settings, progress: Progress, known_names: Sequence[str] = ()) -> Fit:
+    represented = represent(corpus, settings, progress, known_names)
+    progress("Finding the groups")
+    known = corpus.known[represented.learned]
+    return sort_by(
+        represented,
+        represented.graph().partition(settings.k, settings.seed, settings.method, known),
+        progress,
+    )
+
+
+def represent(
+    corpus: Corpus, settings: Settings, progress: Progress, known_names: Sequence[str] = ()
+) -> Represented:
     progress("Counting words")
     block = slice(BLOCK_DOCUMENTS)
     preparation, sample = learn_preparation(*corpus.part(block), settings.language, settings.stop_words)
@@ -48,27 +79,27 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress, known_names: Seq
     )
     weigh = partial(weigh_views, english=preparation.analyzer.languages == ("en",))
     space, features = learn_space(sample, learned, settings.views, weigh, settings.seed)
+    return Represented(corpus, preparation, space, sample, features, learned)
 
-    progress("Finding the groups")
-    own = features.take(learned)
-    partition = find_groups(own, settings.k, settings.seed, settings.method, corpus.known[learned])
+
+def sort_by(represented: Represented, partition: Partition, progress: Progress) -> Fit:
+    """Make a sorter that repeats the partition, and give every document its verdict."""
+    corpus, features, learned = represented.corpus, represented.features, represented.learned
     pinned = np.flatnonzero(partition.labels != partition.rule.scores(features).argmax(axis=1)[learned])
     pinned = pinned[np.argsort(corpus.hashes[learned[pinned]], kind="stable")]
-    subgroups = find_subgroups(own.vectors, partition)
     sorter = Sorter(
-        preparation,
-        space,
+        represented.preparation,
+        represented.space,
         partition.rule,
-        subgroups,
+        find_subgroups(features.vectors[learned], partition),
         corpus.hashes[learned[pinned]],
         partition.labels[pinned],
     )
-
     if len(corpus.texts) > BLOCK_DOCUMENTS:
         progress(f"Assigning {len(corpus.texts):,} distinct documents")
-    first = sorter.judge(features, sample.reasons, corpus, block)
+    first = sorter.judge(features, represented.sample.reasons, corpus, slice(BLOCK_DOCUMENTS))
     verdicts = Verdicts.join([first, *sorter.sort(corpus, BLOCK_DOCUMENTS)])
-    return Fit(sorter, sample, features.vectors, learned, partition, verdicts)
+    return Fit(sorter, represented.sample, features.vectors, learned, partition, verdicts)
 
 
 def _learnable(sample: Documents, settings: Settings, known: Ints, known_names: Sequence[str]) -> Ints:

@@ -1,17 +1,23 @@
 """Check the options that the jobs share, and put them in one form."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from gemsift.clustering.groups import GEM, GRAPH
+from gemsift.clustering.methods import METHODS
 from gemsift.errors import InputError
 from gemsift.features.space import GIVEN, LSI, STATIC
+from gemsift.jobs.request import Settings
+from gemsift.language.lexicons import lexicon
+from gemsift.reading import Data
 from gemsift.reading.decoding import read_file, to_utf8
 
 PathLike = str | os.PathLike[str]
+# The model holds a score for each term in each group, and the tree a cost for each pair of leaves.
+_MOST_GROUPS = 1000
 
 
 def as_names(names: str | Sequence[str] | None) -> tuple[str, ...]:
@@ -28,12 +34,32 @@ def as_kinds(kinds: Mapping[str, str] | str | Sequence[str] | None) -> Mapping[s
     return {name: kind for name, _, kind in pairs}
 
 
-def checked_method(method: str | None) -> str:
-    """Its name in lower case, or "" for the default."""
-    name = "" if method is None else str(method).strip().lower()
-    if method is not None and name not in (GRAPH, GEM):
-        raise InputError(f"--method: there is no method {method!r}. The methods are {GRAPH} and {GEM}.")
-    return name
+def checked_settings(
+    k: int | None,
+    method: str | None,
+    encoder: PathLike | None,
+    has_vectors: bool,
+    language: str | None,
+    stop_words: Iterable[str] | PathLike | None,
+    seed: int,
+) -> Settings:
+    """The method is "" for the default, which depends on the columns."""
+    return Settings(
+        None if k is None else whole_number(k, "-k", 1, _MOST_GROUPS),
+        "" if method is None else checked_method(method),
+        view_names(encoder, has_vectors),
+        None if language is None else lexicon(language).code,
+        checked_stop_words(stop_words),
+        whole_number(seed, "--seed", 0, 2**32 - 1),
+    )
+
+
+def checked_method(method: str) -> str:
+    """Its name as it is listed. Case, hyphens and the spelling of "neighbour" make no difference."""
+    names = {name.replace("-", ""): name for name in METHODS}
+    if name := names.get(re.sub(r"[\s_-]", "", str(method).lower()).replace("our", "or")):
+        return name
+    raise InputError(f"--method: there is no method {method!r}. The methods are {', '.join(METHODS)}.")
 
 
 def whole_number(value: Any, option: str, least: int, most: int) -> int:
@@ -74,3 +100,14 @@ def checked_stop_words(words: Iterable[str] | PathLike | None) -> frozenset[str]
         path = Path(words).expanduser()
         words = to_utf8(read_file(path, path.name), path.name)[0].decode().replace(",", " ").split()
     return frozenset(str(word).strip() for word in words)
+
+
+def with_paths(data: Data) -> Data:
+    """Strings in a list are texts, unless every one of them is the name of a data file."""
+    if isinstance(data, list | tuple) and data and all(map(_names_a_file, data)):
+        return [Path(name) for name in data]
+    return data
+
+
+def _names_a_file(item: Any) -> bool:
+    return isinstance(item, str) and bool(os.path.splitext(item)[1]) and os.path.isfile(item)

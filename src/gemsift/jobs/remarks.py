@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from gemsift import __version__
-from gemsift.clustering.groups import GEM
+from gemsift.clustering.methods import GEM
 from gemsift.features.space import GIVEN, LSI
 from gemsift.jobs.fitting import Fit
 from gemsift.jobs.request import Request, Settings

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from gemsift.clustering.agreement import cross_table
-from gemsift.clustering.groups import GRAPH
+from gemsift.clustering.methods import GRAPH
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.dense import principal_axes
 from gemsift.compute.sparse import group_sums

@@ -72,11 +72,12 @@ def choose_columns(
         "--prior": prior,
     }
     named = {
-        option: _resolve(table, () if names is None else names, option) for option, names in given.items()
+        option: resolve_columns(table, () if names is None else names, option)
+        for option, names in given.items()
     }
     _refuse_clashes(named)
     set_kinds = {
-        _resolve(table, name, "--kind")[0]: checked_kind(kind) for name, kind in (kinds or {}).items()
+        resolve_columns(table, name, "--kind")[0]: checked_kind(kind) for name, kind in (kinds or {}).items()
     }
     chosen, used, ignored = named["--text"], named["--use"], (*named["--ignore"], *named["--id"])
     free = [
@@ -134,7 +135,7 @@ def find_column(table: pl.DataFrame, name: str) -> str | None:
     return next((column for column in table.columns if name_key(column) == name_key(name)), None)
 
 
-def _resolve(table: pl.DataFrame, names: Sequence[str], option: str) -> tuple[str, ...]:
+def resolve_columns(table: pl.DataFrame, names: Sequence[str], option: str) -> tuple[str, ...]:
     found = []
     for name in [names] if isinstance(names, str) else map(str, names):
         column = find_column(table, name)

@@ -11,6 +11,7 @@ from gemsift.compute.blocks import map_items
 from gemsift.errors import InputError
 from gemsift.reading.columns import Columns, find_column
 from gemsift.reading.fields import CATEGORY, CHOICES, CONSTANT, IDENTIFIER, QUANTITIES, TEXT, Column, Field
+from gemsift.reading.headers import is_blank
 from gemsift.reading.kinds import AmbiguousColumn, detect_column, is_missing, read_column
 from gemsift.reading.wording import counted, listed
 
@@ -130,6 +131,15 @@ def learn_known(table: pl.DataFrame, name: str | None, readable: pl.Series) -> K
             "It should hold a group's name where that is known, and be empty elsewhere."
         )
     return Known(column.field, _labels(column))
+
+
+def read_labels(cells: pl.Series) -> tuple[Ints, tuple[str, ...]]:
+    """Each cell's place among the column's levels, or -1 where it is blank, and those levels."""
+    cells = cells.set(is_blank(cells.fill_nan(None) if cells.dtype.is_float() else cells), None)
+    if not cells.count():
+        return np.full(len(cells), -1), ()
+    column = detect_column(cells, CATEGORY)[0]
+    return _labels(column), column.field.levels
 
 
 def match_known(table: pl.DataFrame, field: Field | None) -> Known:

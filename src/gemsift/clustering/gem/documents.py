@@ -18,8 +18,10 @@ _JITTER = 1e-4
 _ROUNDS = 6
 
 
-def group_vectors(plain: Floats, averaged: Floats, known: Ints, k: int, seed: int) -> tuple[Ints, Floats]:
-    """Each document's label, of k, and each group's stability."""
+def group_vectors(
+    plain: Floats, averaged: Floats, known: Ints, k: int, seed: int, resample: bool
+) -> tuple[Ints, Floats]:
+    """Each document's label, of k, and each group's stability if it may `resample`."""
     vectors = averaged + _PLAIN_WEIGHT * plain
     centred = vectors - vectors.mean(axis=0)
     table = dense_product(centred, principal_axes(centred, min(_DIMENSIONS, len(centred) // 4 + 1))[1])
@@ -33,5 +35,5 @@ def group_vectors(plain: Floats, averaged: Floats, known: Ints, k: int, seed: in
         Options(k, merge=False, rounds=_ROUNDS, seed=seed, same_units=True),
     )
     fitted = fitter.finish(fitter.choose(), k)
-    overlaps = measure_stability(fitter.search, k, np.arange(k)).overlaps
+    overlaps = measure_stability(fitter.search, k, np.arange(k)).overlaps if resample else np.full(k, np.nan)
     return fitter.label(fitted.model)[0], overlaps[fitted.order]

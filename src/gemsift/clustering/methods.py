@@ -1,0 +1,42 @@
+"""The methods of grouping documents, by the names that `--method` takes."""
+
+from importlib import import_module
+
+import numpy as np
+
+from gemsift.clustering.centroids import centres
+from gemsift.clustering.material import Found, Material
+
+#: The default for text, which finds the regions of the neighbour graph, and the default for tables.
+GRAPH, GEM = "graph", "gem"
+# Each module has a function `for_documents`, and is imported only when it is asked for.
+_MODULES = {
+    "kmeans": "kmeans",
+    "nmf": "nmf",
+    "spherical-kmeans": "spherical_kmeans",
+    "em": "multinomial",
+    "plsi": "plsi",
+    "coclustering": "coclustering",
+    "fuzzy-coclustering": "fuzzy_coclustering",
+    "hac": "hac",
+    "divisive": "divisive",
+    "buckshot": "buckshot",
+    "nearest-neighbor": "nearest_neighbor",
+    "mst": "mst",
+    "genetic": "genetic",
+}
+METHODS = (GRAPH, GEM, *_MODULES)
+
+
+def run_method(name: str, material: Material) -> Found:
+    """The method's answer, with exactly k groups: an empty one takes the document that fits least."""
+    found: Found = import_module(f"gemsift.clustering.{_MODULES[name]}").for_documents(material)
+    labels = np.array(found.labels, np.int64)
+    sizes = np.bincount(labels, minlength=material.k)
+    if not sizes.all():
+        fits = np.einsum("ij,ij->i", material.vectors, centres(material.vectors, labels, material.k)[labels])
+        for group in np.flatnonzero(sizes == 0):
+            row = np.where(sizes[labels] > 1, fits, np.inf).argmin()
+            sizes[labels[row]] -= 1
+            labels[row] = group
+    return Found(labels, found.tree, found.word_labels)
