@@ -53,7 +53,7 @@ def test_explained_variance_is_between_over_total():
 @pytest.mark.parametrize("sizes", [[150] * 2, [20] * 3, [60] * 7, [400, 200, 100, 100], [50] * 30])
 def test_the_number_of_planted_groups_is_found(sizes):
     features, labels = blobs(sizes)
-    partition = Graph.of(features, None).partition(None, 0)
+    partition = Graph.of(features, list).partition(None, 0)
     assert adjusted_rand_score(labels, partition.labels) > 0.99
     assert partition.stability.min() > 0.9
 
@@ -69,7 +69,7 @@ def test_a_later_peak_must_lead_clearly(lead, expected):
 
 
 def test_groups_cut_from_noise_are_not_stable():
-    assert Graph.of(blobs([900], noise=10)[0], None).partition(6, 0).stability.max() < 0.5
+    assert Graph.of(blobs([900], noise=10)[0], list).partition(6, 0).stability.max() < 0.5
 
 
 def test_jaccard_stability_by_hand():

@@ -90,11 +90,11 @@ def test_twenty_rows_and_eight_components(seed):
     assert model.weights_.min() > 0.01
 
 
-def test_a_component_hidden_under_another_keeps_its_likelihood():
+def test_unmerged_components_may_be_a_core_and_its_outskirts():
     table = (
         np.random.default_rng(0).standard_normal((20_000, 2)) * np.repeat([1, 0.4], [18_000, 2000])[:, None]
     )
-    model = GEM(2).fit(table)
+    model = GEM(2, merge=False).fit(table)
     np.testing.assert_allclose(model.weights_, [0.9, 0.1], atol=0.03)
     assert len(set(model.labels_)) == 2
 
