@@ -73,3 +73,11 @@ def test_restarts_help_and_the_function_matches_the_estimator():
 def test_a_bad_parameter_is_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         SphericalKMeans(2, **options).fit(sample(0))
+
+
+@pytest.mark.parametrize("init", ["k-means++", "random"])
+def test_many_rows_with_lopsided_weights_fill_every_group(init):
+    X, weights = sample(4, 3000), np.append(1e6, np.ones(2999))
+    model = SphericalKMeans(5, init=init, n_init=2).fit(X, sample_weight=weights)
+    assert set(model.labels_) == set(range(5))
+    assert (model.predict(X) == model.labels_).all()

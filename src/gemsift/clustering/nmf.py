@@ -17,6 +17,7 @@ def for_documents(material: Material) -> Found:
     if factors < 2 or not weights.count_nonzero():
         return Found(np.zeros(weights.shape[0], np.int64))
     model = NMF(factors, init="nndsvd", tol=_TOLERANCE, random_state=material.seed % 2**32)
-    with threads():
+    # An exact fit can round the squared error, which is not used here, to just below zero.
+    with threads(), np.errstate(invalid="ignore"):
         shares = model.fit_transform(weights)
     return Found((shares * np.linalg.norm(model.components_, axis=1)).argmax(axis=1))

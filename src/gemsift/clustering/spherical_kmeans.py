@@ -18,6 +18,8 @@ from gemsift.compute.jit import kernel
 from gemsift.compute.sparse import sparse_product
 
 STARTS = ("k-means++", "random")
+# Seeds come from a pool in which every sizeable group has rows, so seeding costs less than the passes.
+_POOL_ROWS, _POOL_ROWS_A_SEED = 2048, 10
 # A gain below this share of the two groups' lengths is rounding, and would move a row back and forth.
 _ROUNDING = 1e-13
 
@@ -80,19 +82,34 @@ def for_all_rows(data: Directions, found: Partition) -> Partition:
 
 
 def _draw_seeds(data: Directions, k: int, init: str, random: np.random.Generator) -> Floats:
-    """Distinct rows, drawn by weight; for k-means++, by weight times cosine distance from earlier seeds."""
-    seeds, distances = np.zeros((k, data.rows.shape[1])), np.full(len(data), 2.0)
-    for seed in seeds:
-        odds = np.cumsum(data.weights * distances)
-        if not len(odds) or odds[-1] <= 0:
+    """(k, columns) distinct rows, drawn by weight. Seeds stay zero once there is none left to draw.
+
+    k-means++ draws a few by weight times cosine distance from the earlier seeds, and keeps the one that
+    leaves the least total distance (Arthur and Vassilvitskii, 2007).
+    """
+    rows, weights = _seed_pool(data, max(_POOL_ROWS, _POOL_ROWS_A_SEED * k), random)
+    seeds, distances = np.zeros((k, rows.shape[1])), np.full(len(weights), 2.0)
+    tries = 2 + int(np.log(k)) if init == "k-means++" else 1
+    for place in range(k):
+        odds = np.cumsum(weights * distances)
+        if not odds.any():
             break
-        row = np.searchsorted(odds, (1 - random.random()) * odds[-1])
-        stored = slice(*data.rows.indptr[row : row + 2])
-        seed[data.rows.indices[stored]] = data.rows.data[stored]
+        drawn = np.searchsorted(odds, (1 - random.random(tries if place else 1)) * odds[-1])
+        candidates, best = rows[drawn].toarray(), 0
         if init == "k-means++":
-            np.clip(1 - data.rows @ seed, 0, distances, out=distances)
-        distances[row] = 0
+            remaining = np.clip(1 - rows @ candidates.T, 0, distances[:, None])
+            best = (weights @ remaining).argmin()
+            distances = remaining[:, best]
+        seeds[place], distances[drawn[best]] = candidates[best], 0
     return seeds
+
+
+def _seed_pool(data: Directions, size: int, random: np.random.Generator) -> tuple[Any, Floats]:
+    """At most `size` weighted rows that stand for all."""
+    if len(data) <= size:
+        return data.rows, data.weights
+    counts = random.multinomial(size, data.weights / data.weights.sum())
+    return data.rows[np.flatnonzero(counts)], counts[counts > 0].astype(float)
 
 
 def _first_labels(data: Directions, seeds: Floats) -> Ints:
