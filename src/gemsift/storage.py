@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,8 +42,8 @@ class Contents:
         return array
 
 
-def write_files(files: Mapping[Path, bytes]) -> None:
-    """Write all the files beside their places first, and only then move them in."""
+def write_files(files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None:
+    """Write all the files beside their places first, and only then remove the `stale` and move them in."""
     # A link is followed, so that it stays a link.
     drafts = {Path(os.path.realpath(path)): content for path, content in files.items()}
     moves = {path: path.with_name(f".gemsift-{secrets.token_hex(6)}.tmp") for path in drafts}
@@ -59,6 +59,8 @@ def write_files(files: Mapping[Path, bytes]) -> None:
                 stream.write(content)
                 stream.flush()
                 os.fsync(stream.fileno())
+        for path in stale:
+            path.unlink(missing_ok=True)
         for path, draft in moves.items():
             draft.replace(path)
     except OSError as error:

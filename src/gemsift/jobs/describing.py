@@ -9,13 +9,17 @@ import numpy as np
 from gemsift.clustering.levels import find_families
 from gemsift.compute.arrays import Floats, Ints, members_of, ranks_by_size
 from gemsift.compute.blocks import side_by_side
+from gemsift.describe.branches import Branch, branch_of, cut_families, flatten
+from gemsift.describe.coclusters import block_matrix, group_words
 from gemsift.describe.descriptions import Description, describe_level
 from gemsift.describe.layout import lay_out
 from gemsift.describe.names import Namer, distinct_names
-from gemsift.describe.words import gather_words
+from gemsift.describe.taxonomy import build_taxonomy, describe_branches
+from gemsift.describe.words import Words, gather_words
 from gemsift.features.corpus import Corpus
 from gemsift.jobs.fitting import Fit
 from gemsift.results.grouping import DocumentMap, Family, Group, Subgroup
+from gemsift.results.structures import BlockMatrix, Taxon
 
 _GROUP_EXAMPLES, _SUBGROUP_EXAMPLES = 5, 2
 
@@ -29,25 +33,44 @@ class Described:
     map: DocumentMap
     numbers: Ints
     subnumbers: Ints
+    taxonomy: Taxon | None
+    matrix: BlockMatrix | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Named:
+    """The descriptions at every level, by label, and the words that they were made from."""
+
+    words: Words
+    groups: list[Description]
+    subgroups: list[Description]
+    families: list[Description]
+    branches: dict[Branch, Description]
 
 
 def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) -> Described:
     partition, owners = fit.partition, fit.sorter.subgroups.owners
-    family_of = find_families(partition.averaged, partition.labels)
+    root = None if partition.tree is None else flatten(partition.tree)
+    cut = cut_families(root) if root else []
+    family_of = (
+        branch_of(cut, len(partition.stability))
+        if cut
+        else find_families(partition.averaged, partition.labels)
+    )
     # The map's kernel needs no Python, so it runs beside the naming.
-    (groups, subgroups, families), (shown, positions, anchors) = side_by_side(
-        lambda: _descriptions(
-            fit, partition.labels, fit.verdicts.sublabels[fit.learned], family_of, known_names
-        ),
+    named, layout = side_by_side(
+        lambda: _descriptions(fit, root, None if cut else family_of, known_names),
         lambda: lay_out(partition.vectors, partition.averaged, partition.labels, seed),
     )
+    groups, families = named.groups, [named.branches[branch] for branch in cut] or named.families
     copies, rows = np.bincount(corpus.places[corpus.places >= 0]), corpus.first_rows + 1
     sizes = _sizes(fit.verdicts.labels, copies, len(groups))
     numbers = ranks_by_size(sizes)
     subsizes = _sizes(fit.verdicts.sublabels, copies, len(owners))
-    parts, subnumbers = _subgroups(subgroups, members_of(owners, len(groups)), subsizes, rows)
+    parts, subnumbers = _subgroups(named.subgroups, members_of(owners, len(groups)), subsizes, rows)
     gathered = () if family_of is None else _families(families, family_of, sizes, numbers)
     family_numbers = {group: family.family for family in gathered for group in family.groups}
+    words, matrix = _coclusters(fit, named.words, numbers, list(family_numbers))
     described = tuple(
         Group(
             group=number,
@@ -59,11 +82,28 @@ def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) ->
             stability=round(float(partition.stability[label]), 3),
             family=family_numbers.get(number),
             subgroups=parts[label],
+            words=words.get(label),
         )
         for number, label in enumerate(np.argsort(numbers).tolist(), 1)
     )
+    shown, positions, anchors = layout
     places = DocumentMap(rows[fit.learned[shown]].astype(np.int64), positions, anchors[np.argsort(numbers)])
-    return Described(described, gathered, places, numbers, subnumbers)
+    taxonomy = build_taxonomy(root, named.branches, sizes, numbers) if root else None
+    return Described(described, gathered, places, numbers, subnumbers, taxonomy, matrix)
+
+
+def _coclusters(
+    fit: Fit, words: Words, numbers: Ints, by_family: list[int]
+) -> tuple[dict[int, tuple[str, ...]], BlockMatrix | None]:
+    """Each label's words, and the matrix, in which a family's groups lie together."""
+    if fit.partition.word_labels is None:
+        return {}, None
+    labels = _spread(fit, fit.partition.labels)
+    stems = group_words(words, labels, fit.sorter.space.vocabulary.stems, fit.partition.word_labels)
+    drawn = by_family or sorted(numbers.tolist())
+    order, documents = np.argsort(numbers)[np.array(drawn) - 1], members_of(labels, len(numbers))
+    matrix = block_matrix(words.presence, [documents[at] for at in order], [stems[at] for at in order], drawn)
+    return {label: tuple(map(words.term, own.tolist())) for label, own in enumerate(stems)}, matrix
 
 
 def _subgroups(
@@ -104,37 +144,41 @@ def namer_for(fit: Fit) -> Namer:
     return Namer(gather_words(fit.sample.terms, languages), embed, languages[0])
 
 
+def _spread(fit: Fit, own: Ints) -> Ints:
+    """Labels of the documents that were learned from, as labels of the whole sample."""
+    everyone = np.full(len(fit.vectors), -1)
+    everyone[fit.learned] = own
+    return everyone
+
+
 def _descriptions(
-    fit: Fit, labels: Ints, sublabels: Ints, family_of: Ints | None, known_names: Sequence[str]
-) -> tuple[list[Description], ...]:
-    """Those of the groups, the subgroups and the families."""
-
-    def spread(own: Ints) -> Ints:
-        everyone = np.full(len(fit.vectors), -1)
-        everyone[fit.learned] = own
-        return everyone
-
-    namer = namer_for(fit)
+    fit: Fit, root: Branch | None, family_of: Ints | None, known_names: Sequence[str]
+) -> _Named:
+    namer, labels = namer_for(fit), _spread(fit, fit.partition.labels)
     level = partial(describe_level, namer, fit.vectors)
-    groups = level(spread(labels), _GROUP_EXAMPLES)
+    groups = level(labels, _GROUP_EXAMPLES)
     if known_names:
         names = distinct_names([*known_names, *(group.name for group in groups[len(known_names) :])])
         groups = [replace(group, name=name) for group, name in zip(groups, names, strict=True)]
-    subgroups = level(spread(sublabels), _SUBGROUP_EXAMPLES, fit.sorter.subgroups.owners, groups)
-    if family_of is None:
-        return groups, subgroups, []
-    families = describe_level(replace(namer, broad=True), fit.vectors, spread(family_of[labels]), 1)
+    sublabels = _spread(fit, fit.verdicts.sublabels[fit.learned])
+    subgroups = level(sublabels, _SUBGROUP_EXAMPLES, fit.sorter.subgroups.owners, groups)
+    families = [] if family_of is None else _family_descriptions(fit, namer, family_of, groups)
+    branches = describe_branches(namer, fit.vectors, labels, root, groups) if root else {}
+    return _Named(namer.words, groups, subgroups, families, branches)
+
+
+def _family_descriptions(
+    fit: Fit, namer: Namer, family_of: Ints, groups: list[Description]
+) -> list[Description]:
+    labels = _spread(fit, family_of[fit.partition.labels])
+    families = describe_level(replace(namer, broad=True), fit.vectors, labels, 1)
     # A family of one is that group.
     members = members_of(family_of, len(families))
     names = [
         groups[own[0]].name if len(own) == 1 else family.name
         for family, own in zip(families, members, strict=True)
     ]
-    return (
-        groups,
-        subgroups,
-        [replace(family, name=name) for family, name in zip(families, distinct_names(names), strict=True)],
-    )
+    return [replace(family, name=name) for family, name in zip(families, distinct_names(names), strict=True)]
 
 
 def _sizes(labels: Ints, weights: Ints, count: int) -> Ints:

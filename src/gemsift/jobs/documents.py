@@ -44,7 +44,17 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
     notes = (*request.notes, *cautions(run, fitted, groups))
     quotes = _quotes(request, texts, described)
     grouping = Grouping(
-        groups, described.families, table, texts, quotes, described.map, columns.roles, notes, run
+        groups,
+        described.families,
+        table,
+        texts,
+        quotes,
+        described.map,
+        columns.roles,
+        notes,
+        run,
+        described.taxonomy,
+        described.matrix,
     )
     return fitted.sorter, codebook, grouping
 

@@ -14,20 +14,26 @@ from gemsift.errors import InputError, ModelFileError, OutputError
 from gemsift.reading.wording import counted
 from gemsift.report import render_report
 from gemsift.results.assignments import as_csv
-from gemsift.results.grouping import Grouping
+from gemsift.results.grouping import Group, Grouping
 from gemsift.results.model import Codebook
 from gemsift.results.model_file import MODEL_FILE, AnySorter, group_keys, model_id, pack_model
 from gemsift.results.segments import Segmentation
+from gemsift.results.structures import Taxon
 from gemsift.storage import unpack, write_files
 
 REPORT_FILE, _GUIDE, _NEW_GUIDE = "report.html", "guide.toml", "guide.new.toml"
 _FILES = (REPORT_FILE, "assignments.csv", "groups.json", _GUIDE, MODEL_FILE)
+_TAXONOMY = "taxonomy.json"
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
     for output in filter(os.path.exists, outputs):
-        if any(os.path.exists(source) and output.samefile(source) for source in inputs):
+        if _is_input(output, inputs):
             raise InputError(f"Writing {output} would overwrite the input. Choose another place with -o.")
+
+
+def _is_input(path: Path, inputs: Sequence[Path]) -> bool:
+    return any(os.path.exists(source) and path.samefile(source) for source in inputs)
 
 
 def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
@@ -35,6 +41,10 @@ def check_folder(folder: Path, inputs: Sequence[Path]) -> None:
     if os.path.exists(folder) and not folder.is_dir():
         raise OutputError(f"{folder} is a file, but the results need a folder. Choose another with -o.")
     refuse_overwriting((folder / name for name in _FILES), inputs)
+
+
+def taxonomy_of(grouping: Grouping | Segmentation) -> Taxon | None:
+    return grouping.taxonomy if isinstance(grouping, Grouping) else None
 
 
 @fork_safe
@@ -53,8 +63,13 @@ def save(
         "groups.json": _groups_json(grouping).encode(),
         _GUIDE: _guide(grouping, model_id(sorter, codebook), group_keys(sorter, codebook)).encode(),
     }
+    if taxonomy := taxonomy_of(grouping):
+        refuse_overwriting([folder / _TAXONOMY], inputs)
+        files[_TAXONOMY] = _json(asdict(taxonomy)).encode()
     try:
-        copies, notes = _spare_users_files(folder, files, model_id(sorter, codebook))
+        previous = _previous_manifest(folder / MODEL_FILE)
+        copies, notes = _spare_users_files(folder, files, previous, model_id(sorter, codebook))
+        stale, remarks = ((), ()) if taxonomy else _earlier_taxonomy(folder / _TAXONOMY, previous, inputs)
     except OSError as error:
         raise OutputError(
             f"Could not read {error.filename}: {error.strerror}. Choose another folder."
@@ -62,18 +77,29 @@ def save(
     files[MODEL_FILE] = pack_model(
         sorter, codebook, {name: _checksum(content) for name, content in files.items()}
     )
-    write_files({folder / name: content for name, content in (copies | files).items()})
-    return notes
+    write_files({folder / name: content for name, content in (copies | files).items()}, stale)
+    return (*notes, *remarks)
+
+
+def _earlier_taxonomy(
+    path: Path, previous: Mapping[str, Any], inputs: Sequence[Path]
+) -> tuple[tuple[Path, ...], tuple[str, ...]]:
+    """For a result with no taxonomy: the file to remove if it is as gemsift wrote it, or else a note."""
+    if not path.is_file() or _is_input(path, inputs):
+        return (), ()
+    written = previous.get("written", {}).get(_TAXONOMY)
+    if written and written == _checksum(path.read_bytes()):
+        return (path,), ()
+    return (), (f"{_TAXONOMY} is untouched, and does not describe this run's groups.",)
 
 
 def _spare_users_files(
-    folder: Path, files: dict[str, bytes], new_id: str
+    folder: Path, files: dict[str, bytes], previous: Mapping[str, Any], new_id: str
 ) -> tuple[dict[str, bytes], tuple[str, ...]]:
     """Find the files that are not as gemsift last wrote them, by the checksums in the last model.
 
     An edited guide stays in place, so the new one is renamed in `files`. Of any other, a copy is returned.
     """
-    previous = _previous_manifest(folder / MODEL_FILE)
     notes, copies = [], {}
 
     def is_users(name: str) -> bool:
@@ -112,14 +138,25 @@ def _checksum(content: bytes) -> str:
 
 
 def _groups_json(grouping: Grouping | Segmentation) -> str:
+    taxonomy = taxonomy_of(grouping)
     document = {
-        "groups": [asdict(group) for group in grouping.groups],
+        "groups": [_group_fields(group) for group in grouping.groups],
         "families": [asdict(family) for family in grouping.families],
+        **({"taxonomy": asdict(taxonomy)} if taxonomy else {}),
         "columns": dict(grouping.columns),
         **({"kinds": dict(grouping.kinds)} if isinstance(grouping, Segmentation) else {}),
         "notes": grouping.notes,
         "run": asdict(grouping.run),
     }
+    return _json(document)
+
+
+def _group_fields(group: Group) -> dict[str, Any]:
+    """Only co-clusters have `words`."""
+    return {key: value for key, value in asdict(group).items() if key != "words" or value is not None}
+
+
+def _json(document: Mapping[str, Any]) -> str:
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
 

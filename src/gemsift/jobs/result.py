@@ -9,10 +9,11 @@ import polars as pl
 from gemsift.compute.arrays import Ints
 from gemsift.jobs.assign import Assigned, Model
 from gemsift.jobs.options import PathLike
-from gemsift.jobs.outputs import save
+from gemsift.jobs.outputs import save, taxonomy_of
 from gemsift.report import render_summary
 from gemsift.results.grouping import Family, Group, Grouping
 from gemsift.results.segments import Segmentation
+from gemsift.results.structures import Taxon
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +44,11 @@ class Result:
         return self.grouping.families
 
     @property
+    def taxonomy(self) -> Taxon | None:
+        """The root of a named tree whose leaves are the groups. None unless the method gives a tree."""
+        return taxonomy_of(self.grouping)
+
+    @property
     def assignments(self) -> pl.DataFrame:
         """One row a record, with the columns of `assignments.csv`."""
         return self.grouping.assignments
@@ -52,7 +58,7 @@ class Result:
         return self.model.assign(data, **options)
 
     def save(self, folder: PathLike) -> tuple[str, ...]:
-        """Write the report, the assignments, the groups, the guide and the model.
+        """Write the report, the assignments, the groups, the guide, the model and any taxonomy.
 
         Returns notes on any files of yours that were in the way. None is lost.
         """

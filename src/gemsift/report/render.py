@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from gemsift.reading.wording import counted
 from gemsift.report import outcomes, wording
+from gemsift.report.blocks import draw_blocks
 from gemsift.report.colors import group_colors
 from gemsift.report.payload import build_payload
 from gemsift.report.segments import segment_parts
@@ -40,9 +41,21 @@ def render_report(grouping: Grouping | Segmentation) -> str:
         parts = segment_parts(grouping, context["colors"]) | _assets(SEGMENT_STYLES, SEGMENT_SCRIPTS)
         return _render("segments/report.html", context | parts)
     cards = _render("cards.html", context | {"quotes": grouping.quotes})
-    payload = build_payload(grouping, context["colors"], CONTENT_BYTES - len(cards.encode()))
-    parts = {"cards": Markup(cards), "payload": payload} | _assets(STYLES, SCRIPTS)
-    return _render("report.html", context | parts)
+    sections = _method_sections(grouping, context)
+    used = sum(len(part.encode()) for part in (cards, *sections.values()))
+    payload = build_payload(grouping, context["colors"], CONTENT_BYTES - used)
+    parts = {"cards": Markup(cards), "payload": payload, "sections": sections}
+    return _render("report.html", context | parts | _assets((*STYLES, *sections), SCRIPTS))
+
+
+def _method_sections(grouping: Grouping, context: dict[str, Any]) -> dict[str, Markup]:
+    """The sections that only some methods give, by the name of their template and stylesheet."""
+    own: dict[str, dict[str, Any]] = {}
+    if grouping.taxonomy:
+        own["taxonomy"] = {"taxonomy": grouping.taxonomy}
+    if grouping.matrix:
+        own["blocks"] = {"matrix": grouping.matrix, "picture": draw_blocks(grouping.matrix)}
+    return {name: Markup(_render(f"{name}.html", context | parts)) for name, parts in own.items()}
 
 
 def render_summary(grouping: Grouping | Segmentation) -> str:

@@ -1,11 +1,13 @@
 """What a clustering found. Row, group, family and subgroup numbers all count from 1."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+
+from gemsift.results.structures import BlockMatrix, Taxon
 
 #: A number, or as text a date in ISO form or a level.
 Value = float | str
@@ -69,6 +71,7 @@ class Group:
         stability: Mean Jaccard overlap with the closest group found on resampled documents.
         family: Its family's number, or None when there are too few groups to need families.
         outcome: None unless an outcome column was named.
+        words: After co-clustering, the words that belong with it, commonest in its documents first.
     """
 
     group: int
@@ -81,6 +84,7 @@ class Group:
     family: int | None
     subgroups: tuple[Subgroup, ...]
     outcome: Outcome | None = None
+    words: tuple[str, ...] | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -159,6 +163,8 @@ class Grouping:
         quotes: Row number to quote, for every example of a group or subgroup.
         columns: Each input column's role: "text", "described" or "ignored".
         notes: Sentences on how the input was read and on the limits of the result.
+        taxonomy: The root of the groups' tree, if the method gives one.
+        matrix: The picture of co-clusters, if the method groups words too.
     """
 
     groups: tuple[Group, ...]
@@ -170,3 +176,5 @@ class Grouping:
     columns: Mapping[str, str]
     notes: tuple[str, ...]
     run: Run
+    taxonomy: Taxon | None = None
+    matrix: BlockMatrix | None = None
