@@ -24,7 +24,7 @@ class SphericalKMeans(CentreClusterer):
         Restarts. From given seeds there is one run.
     first_variation : bool, default=True
         Move one row at a time, by its exact gain. If False, alternate between all labels and all centres,
-        which stops at poorer optima.
+        which can stop where a single move would still gain.
     max_iter : int, default=300
         The most passes over the rows in a run.
     tol : float, default=1e-3
