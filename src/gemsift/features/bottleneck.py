@@ -57,10 +57,10 @@ def _merge(
         _compare(slot, masses, logs, bounds, partners, losses)
         entered += 1
     for _ in range(len(rows) - count):
-        kept = np.argmin(bounds)
+        kept = int(np.argmin(bounds))
         while partners[kept] == _STALE:
             _compare(kept, masses, logs, bounds, partners, losses)
-            kept = np.argmin(bounds)
+            kept = int(np.argmin(bounds))
         freed = partners[kept]
         if firsts[freed] < firsts[kept]:
             kept, freed = freed, kept

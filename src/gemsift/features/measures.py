@@ -43,7 +43,9 @@ def _checked(X: Any, Y: Any) -> tuple[Any, Any]:
 
 
 def _rows(rows: Any) -> Any:
-    return canonical(check_indices(csr_matrix(rows))) if issparse(rows) else np.atleast_2d(rows)
+    if not issparse(rows):
+        return np.atleast_2d(rows)
+    return canonical(check_indices(csr_matrix(rows.reshape(1, -1) if rows.ndim == 1 else rows)))
 
 
 def _narrow(rows: Any) -> csr_matrix:

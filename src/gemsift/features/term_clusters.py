@@ -24,7 +24,7 @@ def cluster_terms(joint: Floats, count: int, window: int) -> Ints:
     prior = joint.sum(axis=0)
     # Words with one distribution merge at no loss, and most rare words share theirs.
     profiles = (joint / joint.sum(axis=1, keepdims=True)).round(12)
-    kinds = np.unique(profiles, axis=0, return_inverse=True)[1]
+    kinds: Ints = np.unique(profiles, axis=0, return_inverse=True)[1]
     if kinds.max() + 1 < count:
         kinds = np.arange(len(joint))
     kinds, merged = _by_information(joint, kinds, prior)
@@ -49,7 +49,7 @@ class TermClusters(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     ----------
     n_clusters : int, default=100
         A matrix with fewer words in use gives that many.
-    window : int, default=500
+    window : int, default=100
         How many clusters are compared at once; at least n_clusters + 1 are. Words enter by falling
         information. A window as large as the vocabulary gives the exact greedy merges, in quadratic time.
 
@@ -65,7 +65,7 @@ class TermClusters(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         The mutual information in bits between the classes and the clusters, and that of the words.
     """
 
-    def __init__(self, n_clusters: int = 100, *, window: int = 500) -> None:
+    def __init__(self, n_clusters: int = 100, *, window: int = 100) -> None:
         self.n_clusters = n_clusters
         self.window = window
 
