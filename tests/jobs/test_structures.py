@@ -85,10 +85,13 @@ def test_words_are_spelled_out_and_commonest_first():
     }
 
 
-@pytest.mark.parametrize("texts", [["red fox"], ["red fox", "blue whale"], ["x A1042", "z B2077"]])
+@pytest.mark.parametrize("texts", [["red fox"], ["red fox", "blue whale"], ["x y", "q z", "x q", "w v z"]])
 def test_tiny_input(texts, tmp_path):
     result = structured(texts, k=len(texts), output=tmp_path)
-    assert [child.name for child in result.taxonomy.children] == [group.name for group in result.groups]
+    assert {node.name for node in nodes(result.taxonomy) if not node.children} == set(
+        result.model.names.values()
+    )
+    assert result.taxonomy.size == len(texts)
 
 
 def test_the_files_hold_them_only_when_there_are_any(many, saved, tmp_path):

@@ -11,7 +11,10 @@ from gemsift.compute.arrays import Floats, Ints
 # A group is at most this many steps from the root. Each step up may hold this many times the groups.
 _LEVELS, _GROWTH = 5, 4
 # A branch with more than this share of its parent's groups is a link of a chain, and says nothing new.
-_CHAIN_SHARE = 0.75
+# The second is for a branch of more groups than a reader is shown at once, which no name would fit.
+_CHAIN_SHARE, _LONG_CHAIN_SHARE = 0.75, 0.5
+# A family of up to this many groups is not worth dividing.
+_SMALL_FAMILY = 5
 # Joins this close in height, measured from the lowest, could as well have come in the other order.
 _NEAR_HEIGHT = 0.95
 
@@ -39,7 +42,8 @@ def flatten(linkage: Floats) -> Branch:
         counts.append(counts[left] + counts[right])
 
     def gives_way(node: int, parent: int, depth: int) -> bool:
-        chained = counts[node] > max(_CHAIN_SHARE * counts[parent], _GROWTH)
+        share = _LONG_CHAIN_SHARE if counts[node] > MOST_AT_TOP else _CHAIN_SHARE
+        chained = counts[node] > max(share * counts[parent], _GROWTH)
         too_deep = counts[node] > _GROWTH ** (_LEVELS - depth)
         return chained or too_deep or heights[node] >= _NEAR_HEIGHT * heights[parent]
 
@@ -73,7 +77,7 @@ def cut_families(root: Branch) -> list[Branch]:
     while fitting := [
         branch
         for branch in cut
-        if len(branch.labels) > _GROWTH + 1 and len(cut) + len(branch.children) - 1 <= MOST_AT_TOP
+        if len(branch.labels) > _SMALL_FAMILY and len(cut) + len(branch.children) - 1 <= MOST_AT_TOP
     ]:
         largest = max(fitting, key=lambda branch: len(branch.labels))
         cut.remove(largest)
