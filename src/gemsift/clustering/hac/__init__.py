@@ -5,12 +5,10 @@ The linkages and the tree's format are SciPy's. Only those that need every dista
 
 from typing import Any
 
-from scipy.sparse import issparse
-
+from gemsift.clustering.hac.chain import join_by_chain
 from gemsift.clustering.hac.joining import join_in_turn, join_reciprocal
-from gemsift.clustering.hac.matrix import matrix_linkage
 from gemsift.clustering.hac.means import means_of
-from gemsift.clustering.hac.points import Points, points_of
+from gemsift.clustering.hac.points import points_of
 from gemsift.clustering.hac.spanning import spanning_tree
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.trees import crown, cut, from_edges, from_joins
@@ -19,8 +17,6 @@ from gemsift.compute.blocks import threads
 from gemsift.errors import InputError
 
 LINKAGES = ("single", "complete", "average", "centroid", "ward")
-# Up to here all distances take under 100 MB, and are much quicker than keeping sparse means.
-_FEW_SPARSE_ROWS = 3000
 
 
 def linkage(X: Any, method: str = "ward", metric: str = "euclidean", *, p: float = 2) -> Floats:
@@ -36,17 +32,12 @@ def linkage(X: Any, method: str = "ward", metric: str = "euclidean", *, p: float
     with threads():
         if method == "single":
             return from_edges(*spanning_tree(points))
-        if _needs_matrix(points, method):
-            return matrix_linkage(points, method)
+        if method == "complete" or (method == "average" and not points.cosine):
+            return from_edges(*join_by_chain(points, method))
         means = means_of(points.distinct, points.repeats, method)
-        if method == "centroid":
-            return from_joins(*points.restore(*join_in_turn(means)))
-        return from_edges(*points.restore(*join_reciprocal(means)))
-
-
-def _needs_matrix(points: Points, method: str) -> bool:
-    from_means = method in ("centroid", "ward") or (method == "average" and points.cosine)
-    return not from_means or (issparse(points.distinct) and len(points.order) <= _FEW_SPARSE_ROWS)
+        join, assemble = (join_in_turn, from_joins) if method == "centroid" else (join_reciprocal, from_edges)
+        pairs, costs = join(means)
+        return assemble(*points.restore(pairs, points.distances(costs)))
 
 
 def for_documents(material: Material) -> Found:

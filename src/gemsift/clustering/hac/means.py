@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
-from gemsift.clustering.hac.matrix import BLOCK_ROWS, products
+from gemsift.clustering.hac.costs import BLOCK_ROWS, products
 from gemsift.clustering.hac.points import squared_lengths
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import map_blocks

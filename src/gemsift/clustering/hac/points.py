@@ -42,12 +42,12 @@ class Points:
     def distances(self, costs: Floats) -> Floats:
         return costs / 2 if self.cosine else costs ** (1 / self.power) * self.unit
 
-    def restore(self, pairs: Ints, costs: Floats) -> tuple[Ints, Floats]:
+    def restore(self, pairs: Ints, heights: Floats) -> tuple[Ints, Floats]:
         """Joins of the caller's rows, and their heights: first the repeats, then these distinct pairs."""
         starts = np.cumsum(self.repeats) - self.repeats
         later = np.delete(np.arange(len(self.order)), starts)
         joins = np.concatenate([np.column_stack([later - 1, later]), starts[pairs]])
-        return self.order[joins], np.concatenate([np.zeros(len(later)), self.distances(costs)])
+        return self.order[joins], np.concatenate([np.zeros(len(later)), heights])
 
 
 def points_of(X: Any, metric: str, p: float = 2) -> Points:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.sparse import issparse
 
-from gemsift.clustering.hac.matrix import BLOCK_ROWS, Costs
+from gemsift.clustering.hac.costs import BLOCK_ROWS, Costs
 from gemsift.clustering.hac.means import DenseMeans
 from gemsift.clustering.hac.points import Points
 from gemsift.compute.arrays import Floats, Ints
@@ -40,7 +40,7 @@ def spanning_tree(points: Points) -> tuple[Ints, Floats]:
                     lengths.append(costs[row])
             names, parts = np.unique(parts, return_inverse=True)
             parts = np.array([forest[name] for name in names.tolist()])[parts]
-    return points.restore(np.array(edges, np.int64).reshape(-1, 2), np.array(lengths))
+    return points.restore(np.array(edges, np.int64).reshape(-1, 2), points.distances(np.array(lengths)))
 
 
 def _search(points: Points) -> Search:
