@@ -41,11 +41,11 @@ def test_a_new_document_goes_to_the_space_that_holds_most_of_it(documents, dimen
 @pytest.mark.parametrize("rotation", [None, "varimax"])
 def test_sparse_factors_equal_scikit_learns_on_the_dense_matrix(documents, each, rotation):
     weights = Vectorizer(dtype=np.float64).fit_transform(documents(each)[0])
-    ours = SparseFactorAnalysis(3, rotation=rotation, tol=1e-6).fit(weights)
+    ours = SparseFactorAnalysis(3, rotation=rotation, tol=1e-6, svd_method="lapack").fit(weights)
     theirs = FactorAnalysis(3, rotation=rotation, tol=1e-6, svd_method="lapack").fit(weights.toarray())
-    np.testing.assert_allclose(ours.noise_variance_, theirs.noise_variance_, atol=1e-4)
+    np.testing.assert_allclose(ours.noise_variance_, theirs.noise_variance_, rtol=1e-3)
     found, expected = ours.transform(weights), theirs.transform(weights.toarray())
-    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=0.02)
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=0.01)
 
 
 def test_factor_analysis_makes_no_dense_copy():

@@ -43,6 +43,8 @@ class SparseFactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
     rotation : {"varimax", "quartimax"} or None, default=None
         Turn the factors so that each loads on few terms.
     tol, max_iter : float and int, default=0.01 and 1000
+    svd_method : {"randomized", "lapack"}, default="randomized"
+        "lapack" is exact, and slower on many terms.
     random_state : int, RandomState or None, default=0
 
     Attributes
@@ -60,12 +62,14 @@ class SparseFactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         rotation: str | None = None,
         tol: float = 0.01,
         max_iter: int = 1000,
+        svd_method: str = "randomized",
         random_state: Any = 0,
     ) -> None:
         self.n_components = n_components
         self.rotation = rotation
         self.tol = tol
         self.max_iter = max_iter
+        self.svd_method = svd_method
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> "SparseFactorAnalysis":
