@@ -11,8 +11,24 @@ from gemsift.compute.forks import watch_forks
 from gemsift.errors import GemsiftError, InputError, MissingExtraError, ModelFileError, OutputError
 
 if TYPE_CHECKING:
+    from gemsift.clustering.estimators.buckshot import Buckshot
+    from gemsift.clustering.estimators.coclustering import CoClustering
+    from gemsift.clustering.estimators.divisive import DivisiveClustering
+    from gemsift.clustering.estimators.fuzzy_coclustering import FuzzyCoClustering
+    from gemsift.clustering.estimators.genetic import GeneticHierarchy
+    from gemsift.clustering.estimators.hac import HAC
+    from gemsift.clustering.estimators.mst import MSTClustering
+    from gemsift.clustering.estimators.multinomial import MultinomialMixture
+    from gemsift.clustering.estimators.nearest_neighbor import NearestNeighborClustering
+    from gemsift.clustering.estimators.plsi import PLSI
+    from gemsift.clustering.estimators.spherical_kmeans import SphericalKMeans
     from gemsift.clustering.gem.estimator import GEM
+    from gemsift.evaluation.shape import coherence
+    from gemsift.features.category_lsi import CategoryLSI
+    from gemsift.features.factors import SparseFactorAnalysis
     from gemsift.features.lsi import LSI
+    from gemsift.features.selection import InformationGain
+    from gemsift.features.term_clusters import TermClusters
     from gemsift.features.vectorizer import Vectorizer
     from gemsift.jobs.assign import Assigned, Model, assign, load
     from gemsift.jobs.cluster import cluster
@@ -24,18 +40,34 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "GEM",
+    "HAC",
     "LSI",
+    "PLSI",
     "Assigned",
+    "Buckshot",
+    "CategoryLSI",
+    "CoClustering",
+    "DivisiveClustering",
+    "FuzzyCoClustering",
     "GemsiftError",
+    "GeneticHierarchy",
+    "InformationGain",
     "InputError",
+    "MSTClustering",
     "MissingExtraError",
     "Model",
     "ModelFileError",
+    "MultinomialMixture",
+    "NearestNeighborClustering",
     "OutputError",
     "Result",
+    "SparseFactorAnalysis",
+    "SphericalKMeans",
+    "TermClusters",
     "Vectorizer",
     "assign",
     "cluster",
+    "coherence",
     "compare",
     "evaluate",
     "load",
@@ -44,6 +76,22 @@ __all__ = [
 
 # Imported on first use: scikit-learn alone takes about a second to load.
 _HOMES = {
+    "Buckshot": "clustering.estimators.buckshot",
+    "CoClustering": "clustering.estimators.coclustering",
+    "DivisiveClustering": "clustering.estimators.divisive",
+    "FuzzyCoClustering": "clustering.estimators.fuzzy_coclustering",
+    "GeneticHierarchy": "clustering.estimators.genetic",
+    "HAC": "clustering.estimators.hac",
+    "MSTClustering": "clustering.estimators.mst",
+    "MultinomialMixture": "clustering.estimators.multinomial",
+    "NearestNeighborClustering": "clustering.estimators.nearest_neighbor",
+    "PLSI": "clustering.estimators.plsi",
+    "SphericalKMeans": "clustering.estimators.spherical_kmeans",
+    "InformationGain": "features.selection",
+    "TermClusters": "features.term_clusters",
+    "CategoryLSI": "features.category_lsi",
+    "SparseFactorAnalysis": "features.factors",
+    "coherence": "evaluation.shape",
     "GEM": "clustering.gem.estimator",
     "LSI": "features.lsi",
     "Vectorizer": "features.vectorizer",

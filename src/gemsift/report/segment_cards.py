@@ -8,6 +8,7 @@ import numpy as np
 from gemsift.reading.fields import CHOICES, YES_NO
 from gemsift.report.grids import ALL_MISSING, Cell, share_cell, spread_cell
 from gemsift.report.wording import NOTHING, cell_value
+from gemsift.results.assignments import OWN_COLUMNS
 from gemsift.results.segments import LevelShare, Profile, Quartiles, Segment, Segmentation
 from gemsift.results.values import clip, magnitude
 from gemsift.results.views import Facet
@@ -19,7 +20,6 @@ _SECOND_LEVEL = 0.2
 # A member's values take more digits than a median, so that they can be found in the input.
 _MEMBER_FINER = 10_000
 _PASSAGE_LENGTH, _ID_LENGTH = 280, 60
-_OWN_COLUMNS = ("row", "group", "group_name", "family", "subgroup", "confidence", "note")
 
 
 @dataclass(frozen=True)
@@ -116,5 +116,5 @@ def _identity(segmentation: Segmentation, row: int) -> str:
     renamed = f"{name}_input"
     while renamed in segmentation.columns:
         renamed += "_input"
-    value = table[renamed if name in _OWN_COLUMNS else name][row - 1]
+    value = table[renamed if name in OWN_COLUMNS else name][row - 1]
     return NOTHING if value is None else clip(str(value), _ID_LENGTH)

@@ -36,6 +36,7 @@ class Problem:
         shrinkage: Imagined rows behind each covariance; None to learn it, and 0 for no priors at all.
         alpha: The weight of the prior memberships in a blend, or 0 to multiply them in.
         cores: Whether a component may be split into a core and its outskirts, which never makes a group.
+        least_share: Of the rows. A component with fewer is penalised.
     """
 
     rows: Rows
@@ -47,6 +48,7 @@ class Problem:
     free_weights: bool
     alpha: float
     cores: bool
+    least_share: float = 0.0
 
     @cached_property
     def total(self) -> float:
@@ -197,6 +199,7 @@ def _maximise(problem: Problem, tally: Tally, mixture: Mixture, learn: bool) -> 
         tally, mixture, problem.noise, problem.shapes, learn, learn and problem.shrinkage is None, shrink
     )
     least = min(min(width + 3.0, _FEWEST_ROWS) if shrink else 2.0 * (width + 1), problem.total / (2 * count))
+    least = max(least, problem.least_share * problem.total)
     cost += maximisation.update_weights(tally.masses, mixture, problem.free_weights, least)
     if len(problem.overall):
         strength = _SHARE_STRENGTH if shrink else _NO_STRENGTH

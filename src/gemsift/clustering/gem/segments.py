@@ -7,7 +7,7 @@ of segments that do survive is taken.
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -137,8 +137,14 @@ class _Chooser:
         yield from sorted(worths, key=lambda size: -worths[size])
 
     def _solve(self, count: int) -> State:
+        """The best fit of so many components, none of them small unless the user named groups."""
+        search = self.search
         self.measured = {pair: found for pair, found in self.measured.items() if pair[0] != count}
-        return self.search.solve(count).state
+        if not search.problem.known:
+            search.problem = replace(search.problem, least_share=_LEAST_SHARE)
+            if count in search.found and not self._sizeable(count):
+                del search.found[count]
+        return search.solve(count).state
 
     def _sizeable(self, count: int) -> bool:
         """Whether none of so many segments is small, of those that the user did not name."""
