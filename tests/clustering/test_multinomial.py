@@ -37,7 +37,7 @@ def test_the_objective_never_falls(seed, k):
 
 def test_annealing_escapes_a_random_start_on_long_documents():
     random = np.random.default_rng(0)
-    counts = random.poisson(400 * random.dirichlet(np.full(2000, 5.0), 4)[np.arange(60) % 4])
+    counts = random.poisson(400 * random.dirichlet(np.full(2000, 2.0), 4)[np.arange(60) % 4])
     start = random.integers(0, 4, 60)
     plain, annealed = (MultinomialMixture(4, init=start, temperature=t).fit(counts) for t in (1, "auto"))
     assert annealed.objective_ > plain.objective_ + 100

@@ -20,7 +20,7 @@ from gemsift.compute.sparse import sparse_product
 ALPHA = 0.1
 COOLING = 0.85
 # The first temperature makes an average document count as so many words. Much hotter, and groups merge.
-_WORDS_FELT = 10
+_WORDS_FELT = 4
 # Keeps the log of an empty group's weight finite.
 _LEAST_WEIGHT = 1e-300
 

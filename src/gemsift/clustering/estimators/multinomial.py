@@ -22,7 +22,7 @@ class MultinomialMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Coun
     alpha : float, default=0.1
         Added to every word's count in every group.
     temperature : float or "auto", default="auto"
-        The first temperature; 1 is plain EM. "auto" is a tenth of the mean row sum, and at least 1.
+        The first temperature; 1 is plain EM. "auto" is a quarter of the mean row sum, and at least 1.
     cooling : float, default=0.85
         Each temperature as a share of the last, at most 0.999.
     max_iter : int, default=100
