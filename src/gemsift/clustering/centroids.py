@@ -28,6 +28,19 @@ def keep_groups(labels: Ints, previous: Ints, count: int) -> Ints:
     return labels
 
 
+def fill_groups(labels: Ints, k: int, scores: Floats | None = None) -> Ints:
+    """`labels`, with each empty group given the spare row that loses the least score by moving there."""
+    labels, sizes = labels.copy(), np.bincount(labels, minlength=k)
+    for group in np.flatnonzero(sizes == 0):
+        spare = np.flatnonzero(sizes[labels] > 1)
+        if not len(spare):
+            break
+        row = spare[0 if scores is None else (scores[spare, labels[spare]] - scores[spare, group]).argmin()]
+        sizes[labels[row]] -= 1
+        labels[row], sizes[group] = group, 1
+    return labels
+
+
 def polish(vectors: Floats, labels: Ints, count: int, rounds: int) -> Ints:
     """Rounds of spherical k-means that never empty a group."""
     for _ in range(rounds):

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.clustering.centroids import nearest_centres
+from gemsift.clustering.centroids import fill_groups, nearest_centres
 from gemsift.clustering.material import Material
 from gemsift.clustering.spherical_kmeans import spherical_kmeans
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.hashing import scramble
+from gemsift.compute.hashing import sparse_row_hashes
 from gemsift.compute.sparse import sparse_product
 from gemsift.features.svd import truncated_svd
 from gemsift.features.weighting import document_frequencies, smoothed_idf, tfidf
@@ -19,9 +19,7 @@ _RESTARTS = 3
 
 def content_order(counts: csr_matrix, seed: int) -> Ints:
     """A shuffle of the rows that depends on their content, and not on where they stand."""
-    entries = counts.data.astype(np.float64).view(np.uint64) + counts.indices.astype(np.uint64)
-    totals = np.append(np.uint64(0), np.cumsum(scramble(entries, seed)))
-    return np.argsort(np.diff(totals[counts.indptr]), kind="stable")
+    return np.argsort(sparse_row_hashes(counts, seed), kind="stable")
 
 
 def lsi_start(counts: csr_matrix, k: int, seed: int) -> Ints:
@@ -44,19 +42,6 @@ def document_start(material: Material) -> Ints:
     """Labels by spherical k-means on the averaged vectors."""
     found = spherical_kmeans(material.averaged, material.k, seed=material.seed, restarts=_RESTARTS)
     return fill_groups(found.labels, material.k)
-
-
-def fill_groups(labels: Ints, k: int, scores: Floats | None = None) -> Ints:
-    """`labels`, with each empty group given the spare row that loses the least score by moving there."""
-    labels, sizes = labels.copy(), np.bincount(labels, minlength=k)
-    for group in np.flatnonzero(sizes == 0):
-        spare = np.flatnonzero(sizes[labels] > 1)
-        if not len(spare):
-            break
-        row = spare[0 if scores is None else (scores[spare, labels[spare]] - scores[spare, group]).argmin()]
-        sizes[labels[row]] -= 1
-        labels[row], sizes[group] = group, 1
-    return labels
 
 
 def best_groups(scores: Floats) -> Ints:

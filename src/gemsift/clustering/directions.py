@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.hashing import scramble
+from gemsift.compute.hashing import sparse_row_hashes
 from gemsift.compute.jit import kernel
 from gemsift.compute.sparse import sparse_product
 
@@ -73,8 +73,7 @@ def directions_of(rows: Any, seed: int, weights: Floats | None = None) -> Direct
     source = unit_csr(rows)
     weights = np.ones(source.shape[0]) if weights is None else weights
     # Hashing single precision lets multiples of one row match, though they are rounded differently.
-    entries = source.indices.astype(np.uint64) << np.uint64(32) | source.data.astype(np.float32).view("u4")
-    hashes = np.diff(np.append(np.uint64(0), np.cumsum(scramble(entries, seed)))[source.indptr])
+    hashes = sparse_row_hashes(source, seed, np.float32)
     used = np.flatnonzero((np.diff(source.indptr) > 0) & (weights > 0))
     _, firsts, inverse = np.unique(hashes[used], return_index=True, return_inverse=True)
     places = np.full(len(weights), -1)

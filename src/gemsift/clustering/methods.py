@@ -4,8 +4,9 @@ from importlib import import_module
 
 import numpy as np
 
-from gemsift.clustering.centroids import centres
+from gemsift.clustering.centroids import centres, fill_groups
 from gemsift.clustering.material import Found, Material
+from gemsift.compute.arrays import Ints
 
 #: The default for text, which finds the regions of the neighbour graph, and the default for tables.
 GRAPH, GEM = "graph", "gem"
@@ -31,12 +32,9 @@ METHODS = (GRAPH, GEM, *_MODULES)
 def run_method(name: str, material: Material) -> Found:
     """The method's answer, with exactly k groups: an empty one takes the document that fits least."""
     found: Found = import_module(f"gemsift.clustering.{_MODULES[name]}").for_documents(material)
-    labels = np.array(found.labels, np.int64)
-    sizes = np.bincount(labels, minlength=material.k)
-    if not sizes.all():
-        fits = np.einsum("ij,ij->i", material.vectors, centres(material.vectors, labels, material.k)[labels])
-        for group in np.flatnonzero(sizes == 0):
-            row = np.where(sizes[labels] > 1, fits, np.inf).argmin()
-            sizes[labels[row]] -= 1
-            labels[row] = group
+    labels: Ints = np.array(found.labels, np.int64)
+    if not np.bincount(labels, minlength=material.k).all():
+        labels = fill_groups(
+            labels, material.k, material.vectors @ centres(material.vectors, labels, material.k).T
+        )
     return Found(labels, found.tree, found.word_labels)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from gemsift.compute.arrays import Floats, Ints
 
 # Keeps the temporary arrays in the cache.
 _BLOCK_ROWS = 4096
+# Odd, with its bits well mixed, so that a column's number reaches all 64.
+_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def content_hashes(records: Iterable[bytes]) -> Ints:
@@ -24,6 +27,13 @@ def row_hashes(table: Floats) -> Ints:
         block[np.isnan(block)] = np.nan
         hashes[start : start + _BLOCK_ROWS] = scramble(block.view(np.uint64) ^ salts).sum(axis=1)
     return hashes
+
+
+def sparse_row_hashes(rows: Any, seed: int = 0, dtype: type = np.float64) -> Ints:
+    """A 64-bit hash of each row of a CSR matrix with no repeated column or stored zero, at this precision."""
+    values = rows.data.astype(dtype, copy=False).astype(np.float64, copy=False).view(np.uint64)
+    entries = scramble(values ^ rows.indices.astype(np.uint64) * _SPREAD, seed)
+    return np.diff(np.append(np.uint64(0), np.cumsum(entries))[rows.indptr])
 
 
 def scramble(values: Ints, seed: int = 0) -> Ints:

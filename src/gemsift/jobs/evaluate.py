@@ -72,7 +72,8 @@ def evaluate(
     records = read_records(data)
     table, notes = records.table, records.notes
     groups, names = read_labels(table[resolve_columns(table, predicted, "--predicted")[0]])
-    measures, classes = {}, None
+    measures: dict[str, float] = {}
+    classes = None
     if truth is not None:
         known, titles = read_labels(table[resolve_columns(table, truth, "--truth")[0]])
         measures, classes = _against(known, titles, groups, names, truth)

@@ -6,6 +6,7 @@ from gemsift.clustering.buckshot import buckshot_seeds
 from gemsift.clustering.directions import Directions
 from gemsift.clustering.estimators.cosine import CentreClusterer
 from gemsift.clustering.spherical_kmeans import Search
+from gemsift.features.checks import checked_count
 
 
 class Buckshot(CentreClusterer):
@@ -45,7 +46,7 @@ class Buckshot(CentreClusterer):
         self.n_jobs = n_jobs
 
     def _fit(self, data: Directions, seed: int) -> None:
-        k, passes = self._count("n_clusters"), self._count("max_iter")
-        size = None if self.sample_size is None else self._count("sample_size", k)
+        k, passes = checked_count(self, "n_clusters"), checked_count(self, "max_iter")
+        size = None if self.sample_size is None else checked_count(self, "sample_size", k)
         self.seeds_ = buckshot_seeds(data, k, size)
         self._climb(data, seed, Search(self.seeds_, 1, bool(self.first_variation), passes))

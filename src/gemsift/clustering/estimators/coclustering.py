@@ -10,6 +10,7 @@ from gemsift.clustering.coclustering import cocluster, excess
 from gemsift.clustering.count_starts import best_groups
 from gemsift.clustering.estimators.counts import CountClusterer
 from gemsift.compute.arrays import Floats, Ints
+from gemsift.features.checks import checked_count, checked_number
 
 
 class CoClustering(BiclusterMixin, CountClusterer):
@@ -65,8 +66,8 @@ class CoClustering(BiclusterMixin, CountClusterer):
         return excess(self._checked(X), self.column_labels_, self._totals, len(self.rows_)).argmax(axis=1)
 
     def _fit(self, counts: csr_matrix, start: Floats, places: Ints, seed: int) -> None:
-        k, tol = start.shape[1], self._number("tol", zero=True)
-        blocks = cocluster(counts, best_groups(start), k, max_iter=self._count("max_iter"), tol=tol)
+        k, tol = start.shape[1], checked_number(self, "tol")
+        blocks = cocluster(counts, best_groups(start), k, max_iter=checked_count(self, "max_iter"), tol=tol)
         self.labels_ = self.row_labels_ = blocks.rows[places]
         self.column_labels_, self._totals = blocks.columns, blocks.column_totals
         self.rows_, self.columns_ = (np.arange(k)[:, None] == side for side in (self.labels_, blocks.columns))

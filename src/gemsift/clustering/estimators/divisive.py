@@ -9,6 +9,7 @@ from gemsift.clustering.directions import Directions
 from gemsift.clustering.divisive import RESTARTS, divide
 from gemsift.clustering.estimators.cosine import CosineClusterer
 from gemsift.compute.arrays import Ints, unit_rows
+from gemsift.features.checks import checked_count
 
 
 class DivisiveClustering(CosineClusterer):
@@ -45,8 +46,8 @@ class DivisiveClustering(CosineClusterer):
         self.n_jobs = n_jobs
 
     def _fit(self, data: Directions, seed: int) -> None:
-        k = self._count("n_clusters")
-        self._division = division = divide(data, k, seed, self._count("n_init"))
+        k = checked_count(self, "n_clusters")
+        self._division = division = divide(data, k, seed, checked_count(self, "n_init"))
         sums = data.sums(division.labels, k).T
         self.labels_ = data.spread(division.labels, division.descend)
         self.linkage_matrix_, self.cluster_centers_ = division.linkage(), unit_rows(sums)

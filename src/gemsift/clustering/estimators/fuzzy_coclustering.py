@@ -12,7 +12,7 @@ from gemsift.clustering.fuzzifiers import FUZZIFIERS
 from gemsift.clustering.fuzzy_coclustering import Affinities, fuzzy_cocluster, scaled_fuzzifier
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import threads
-from gemsift.errors import InputError
+from gemsift.features.checks import checked_choice, checked_count, checked_number
 
 
 class FuzzyCoClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CountClusterer):
@@ -95,10 +95,12 @@ class FuzzyCoClustering(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Count
         return np.asarray(self.transform(X)).argmax(axis=1)
 
     def _fit(self, counts: csr_matrix, start: Floats, places: Ints, seed: int) -> None:
-        if self.fuzzifier not in FUZZIFIERS:
-            raise InputError(f"fuzzifier must be one of {', '.join(FUZZIFIERS)}, not {self.fuzzifier!r}.")
+        checked_choice(self, "fuzzifier", FUZZIFIERS)
         settings = map(self._number_or_auto, ("temperature", "word_temperature", "word_scale"))
-        limits: dict[str, Any] = {"max_iter": self._count("max_iter"), "tol": self._number("tol", zero=True)}
+        limits: dict[str, Any] = {
+            "max_iter": checked_count(self, "max_iter"),
+            "tol": checked_number(self, "tol"),
+        }
         d = self._affinities = Affinities(counts, bool(self.residuals))
         self.fuzzifier_ = scaled_fuzzifier(self.fuzzifier, counts, d, start, *settings)
         found = fuzzy_cocluster(counts, d, start, self.fuzzifier_, **limits)

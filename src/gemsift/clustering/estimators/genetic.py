@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from gemsift.clustering.directions import Directions, unit_csr
 from gemsift.clustering.estimators.cosine import CentreClusterer
@@ -13,6 +12,7 @@ from gemsift.compute.arrays import unit_rows
 from gemsift.compute.blocks import threads
 from gemsift.compute.sparse import indicator
 from gemsift.errors import InputError
+from gemsift.features.checks import checked_count, checked_matrix, checked_seed
 
 
 class GeneticHierarchy(CentreClusterer):
@@ -60,7 +60,7 @@ class GeneticHierarchy(CentreClusterer):
 
     def fit_groups(self, X: Any, groups: Any) -> Self:
         """Arrange the groups that are named, one for each row of X. `n_clusters` is not used."""
-        X = self._checked(X, reset=True)
+        X = checked_matrix(self, X, reset=True)
         if np.shape(groups) != X.shape[:1]:
             raise InputError(f"groups has shape {np.shape(groups)}, but X has {X.shape[0]:,} rows.")
         self.groups_, self.labels_ = np.unique(groups, return_inverse=True)
@@ -77,7 +77,7 @@ class GeneticHierarchy(CentreClusterer):
         self._arrange()
 
     def _arrange(self) -> None:
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        generations = None if self.n_generations is None else self._count("n_generations", 0)
-        found = arrange(self.cluster_centers_, seed, self._count("population_size"), generations)
+        seed = checked_seed(self.random_state)
+        generations = None if self.n_generations is None else checked_count(self, "n_generations", 0)
+        found = arrange(self.cluster_centers_, seed, checked_count(self, "population_size"), generations)
         self.linkage_matrix_, self.objective_ = found

@@ -11,6 +11,7 @@ from gemsift.clustering.estimators.counts import CountClusterer
 from gemsift.clustering.multinomial import ALPHA, COOLING, annealing, multinomial_em
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import threads
+from gemsift.features.checks import checked_count, checked_number
 
 
 class MultinomialMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CountClusterer):
@@ -97,15 +98,17 @@ class MultinomialMixture(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Coun
 
     def _fit(self, counts: csr_matrix, start: Floats, places: Ints, seed: int) -> None:
         temperatures = annealing(
-            counts, self._number_or_auto("temperature"), self._number("cooling", most=0.999)
+            counts,
+            self._number_or_auto("temperature"),
+            checked_number(self, "cooling", most=0.999, zero=False),
         )
         self._mixture, objectives = multinomial_em(
             counts,
             start,
             temperatures,
-            alpha=self._number("alpha"),
-            max_iter=self._count("max_iter"),
-            tol=self._number("tol", zero=True),
+            alpha=checked_number(self, "alpha", zero=False),
+            max_iter=checked_count(self, "max_iter"),
+            tol=checked_number(self, "tol"),
         )
         scores = self._mixture.scores(counts)
         self.labels_, self.memberships_ = best_groups(scores)[places], softmax(scores)[0][places]

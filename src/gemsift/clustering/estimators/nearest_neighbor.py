@@ -9,6 +9,7 @@ from gemsift.clustering.estimators.cosine import CosineClusterer
 from gemsift.clustering.nearest_neighbor import ORDERS, nearest_labels, nearest_neighbor
 from gemsift.compute.arrays import Ints
 from gemsift.errors import InputError
+from gemsift.features.checks import checked_choice, checked_number
 
 # Above this share of stored values, a dense copy is no larger than the sparse one, and far faster.
 _DENSE_SHARE = 2 / 3
@@ -61,8 +62,8 @@ class NearestNeighborClustering(CosineClusterer):
     def _fit(self, data: Directions, seed: int) -> None:
         if (self.n_clusters is None) == (self.distance_threshold is None):
             raise InputError("Give one of n_clusters and distance_threshold, and set the other to None.")
-        threshold = None if self.distance_threshold is None else self._amount("distance_threshold")
-        rows, order = data.rows, self._choice("order", ORDERS)
+        threshold = None if self.distance_threshold is None else checked_number(self, "distance_threshold")
+        rows, order = data.rows, checked_choice(self, "order", ORDERS)
         self._points = rows.toarray() if rows.nnz > _DENSE_SHARE * len(data) * rows.shape[1] else rows
         self._k = self.n_clusters
         self._chain = chain = nearest_neighbor(data, self._points, self._k, threshold, order)

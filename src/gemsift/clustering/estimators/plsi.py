@@ -12,6 +12,7 @@ from gemsift.clustering.estimators.counts import CountClusterer
 from gemsift.clustering.plsi import choose_beta, fold_in, log_likelihood, plsi
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import threads
+from gemsift.features.checks import checked_count, checked_number
 
 
 class PLSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CountClusterer):
@@ -80,7 +81,7 @@ class PLSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CountClusterer):
 
     def transform(self, X: Any) -> Floats:
         """Fold documents in: (n_samples, n_components) P(z|d). Words that the fit never saw are ignored."""
-        counts, steps = self._checked(X), self._count("fold_in_iter")
+        counts, steps = self._checked(X), checked_count(self, "fold_in_iter")
         with threads(self.n_jobs):
             return fold_in(counts, self.components_.T, self.weights_, beta=self.beta_, steps=steps)
 
@@ -94,10 +95,13 @@ class PLSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CountClusterer):
         return tags
 
     def _size(self, rows: int) -> int:
-        return self._count("n_components")
+        return checked_count(self, "n_components")
 
     def _fit(self, counts: csr_matrix, start: Floats, places: Ints, seed: int) -> None:
-        limits: dict[str, Any] = {"max_iter": self._count("max_iter"), "tol": self._number("tol", zero=True)}
+        limits: dict[str, Any] = {
+            "max_iter": checked_count(self, "max_iter"),
+            "tol": checked_number(self, "tol"),
+        }
         self.beta_ = self._number_or_auto("beta", most=1) or choose_beta(counts, start, seed, **limits)
         topics = plsi(counts, start, beta=self.beta_, **limits)
         self.components_, self.weights_, self.n_iter_ = topics.words.T, topics.weights, topics.steps

@@ -10,6 +10,7 @@ from gemsift.clustering.spherical_kmeans import STARTS, Search
 from gemsift.compute.arrays import Floats
 from gemsift.compute.sparse import check_indices
 from gemsift.errors import InputError
+from gemsift.features.checks import checked_choice, checked_count, checked_number
 
 
 class SphericalKMeans(CentreClusterer):
@@ -66,11 +67,11 @@ class SphericalKMeans(CentreClusterer):
 
     def _fit(self, data: Directions, seed: int) -> None:
         search = Search(
-            init=self._choice("init", STARTS) if isinstance(self.init, str) else self._seeds(),
-            restarts=self._count("n_init"),
+            init=checked_choice(self, "init", STARTS) if isinstance(self.init, str) else self._seeds(),
+            restarts=checked_count(self, "n_init"),
             first_variation=bool(self.first_variation),
-            max_passes=self._count("max_iter"),
-            tolerance=self._amount("tol"),
+            max_passes=checked_count(self, "max_iter"),
+            tolerance=checked_number(self, "tol"),
         )
         self._climb(data, seed, search)
 

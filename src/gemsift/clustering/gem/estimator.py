@@ -1,14 +1,13 @@
 """GEM as a scikit-learn estimator."""
 
 from dataclasses import replace
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags, check_array, check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from gemsift.clustering.gem.fitting import LADDER, Fitted, Fitter, Options
 from gemsift.clustering.gem.priors import checked_prior
@@ -17,9 +16,18 @@ from gemsift.clustering.gem.sampling import distinct_rows
 from gemsift.clustering.gem.search import STARTS
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.blocks import threads
-from gemsift.compute.hashing import content_hashes
-from gemsift.compute.sparse import any_product, check_indices
+from gemsift.compute.hashing import sparse_row_hashes
+from gemsift.compute.sparse import any_product
 from gemsift.errors import InputError
+from gemsift.features.checks import (
+    checked_choice,
+    checked_count,
+    checked_matrix,
+    checked_number,
+    checked_seed,
+    checked_weights,
+    without_zeros,
+)
 from gemsift.features.svd import truncated_svd
 
 # A sparse matrix with more columns than this is reduced to so many, which is all that is ever dense.
@@ -142,7 +150,7 @@ class GEM(ClusterMixin, BaseEstimator):
         """
         options = self._options()
         X = self._checked(X, reset=True)
-        weights, prior = _checked_weights(sample_weight, X.shape[0]), checked_prior(prior, X.shape[0])
+        weights, prior = _frequencies(sample_weight, X.shape[0]), checked_prior(prior, X.shape[0])
         with threads(self.n_jobs):
             self.projection_ = _projection(X, weights, options.seed)
             table, options = self._table(X), replace(options, same_units=self.projection_ is not None)
@@ -192,8 +200,7 @@ class GEM(ClusterMixin, BaseEstimator):
         return tags
 
     def _checked(self, X: Any, *, reset: bool) -> Any:
-        options = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
-        return check_indices(validate_data(self, X, reset=reset, **options))
+        return checked_matrix(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
 
     def _table(self, X: Any) -> Floats:
         if self.projection_ is not None:
@@ -243,49 +250,31 @@ class GEM(ClusterMixin, BaseEstimator):
         return flags
 
     def _options(self) -> Options:
-        def number(name: str, kind: type, least: float, most: float = 1e300, unset: Any = ...) -> Any:
-            value = getattr(self, name)
-            if value is unset or (isinstance(value, str) and value == unset):
-                return None
-            if value != value:
-                raise InputError(f"{name} must not be NaN.")
-            return check_scalar(value, name, kind, min_val=least, max_val=most)
-
-        for name, choices in ("covariance_type", ("auto", *SHAPES)), ("init", tuple(STARTS)):
-            if getattr(self, name) not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}, not {getattr(self, name)!r}.")
         ladder = np.sort(
             np.array(() if self.temperatures is None else self.temperatures, np.float64, ndmin=1)
         )
         if ladder.ndim != 1 or not (np.isfinite(ladder) & (ladder >= 0)).all():
             raise InputError(f"temperatures must be a list of numbers from 0 up, not {self.temperatures!r}.")
-        seed, k = self.random_state, number("n_clusters", Integral, 1, unset="auto")
-        shrinkage = number("shrinkage", Real, 0, unset="auto")
         return Options(
-            k=None if k is None else int(k),
-            shape=self.covariance_type,
-            shrinkage=None if shrinkage is None else float(shrinkage),
+            k=None if self.n_clusters == "auto" else checked_count(self, "n_clusters"),
+            shape=checked_choice(self, "covariance_type", ("auto", *SHAPES)),
+            shrinkage=None if self.shrinkage == "auto" else checked_number(self, "shrinkage"),
             free_weights=not self.equal_weights,
             temperatures=tuple(ladder.tolist()),
             relocate=bool(self.relocate),
-            init=self.init,
+            init=checked_choice(self, "init", STARTS),
             merge=bool(self.merge),
-            prior_strength=number("prior_strength", Real, 0),
-            alpha=float(number("alpha", Real, 0, 1)),
-            rounds=number("n_rounds", Integral, 1, unset=None),
-            max_iter=number("max_iter", Integral, 0),
-            tol=number("tol", Real, 0),
-            seed=int(seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)),
+            prior_strength=checked_number(self, "prior_strength"),
+            alpha=checked_number(self, "alpha", most=1),
+            rounds=None if self.n_rounds is None else checked_count(self, "n_rounds"),
+            max_iter=checked_count(self, "max_iter", 0),
+            tol=checked_number(self, "tol"),
+            seed=checked_seed(self.random_state),
         )
 
 
-def _checked_weights(given: Any, rows: int) -> Floats:
-    weights = np.ones(rows) if given is None else np.full(rows, given) if np.isscalar(given) else given
-    weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
-    if weights.shape != (rows,):
-        raise InputError(f"sample_weight has shape {weights.shape}, but X has {rows:,} rows.")
-    if weights.min() < 0 or not weights.any():
-        raise InputError("sample_weight must have no negative weight, and not every weight may be zero.")
+def _frequencies(given: Any, rows: int) -> Floats:
+    weights = checked_weights(given, rows)
     return weights if (weights == weights.round()).all() else weights / weights[weights > 0].mean()
 
 
@@ -295,13 +284,7 @@ def _projection(X: Any, weights: Floats, seed: int) -> Floats | None:
         return None
     if np.isnan(X.data).any():
         raise InputError("A wide sparse matrix cannot hold missing values. Make it dense, or fill them.")
-    X = X.copy()
-    X.sum_duplicates()
-    X.eliminate_zeros()
-    spans = zip(X.indptr[:-1].tolist(), X.indptr[1:].tolist(), strict=True)
-    hashes = content_hashes(
-        X.indices[a:b].astype(np.int64).tobytes() + X.data[a:b].tobytes() for a, b in spans
-    )
-    rows, totals, _ = distinct_rows(hashes, weights, seed)
+    X = without_zeros(X)
+    rows, totals, _ = distinct_rows(sparse_row_hashes(X), weights, seed)
     weighted = X[rows].multiply(np.sqrt(totals)[:, None]).tocsr()
     return truncated_svd(weighted, _SPARSE_DIMENSIONS, rounds=4, oversamples=10, seed=seed)[1]

@@ -1,14 +1,13 @@
 """Rows made ready for a tree: checked, in float64, ordered by content, and with repeats set aside."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, issparse
 
 from gemsift.compute.arrays import Floats, Ints, unit_rows
-from gemsift.compute.hashing import content_hashes, row_hashes
+from gemsift.compute.hashing import row_hashes, sparse_row_hashes
 from gemsift.compute.sparse import check_indices
 from gemsift.errors import InputError
 
@@ -59,7 +58,7 @@ def points_of(X: Any, metric: str, p: float = 2) -> Points:
     rows, unit = _scaled_copy(X)
     if metric == "cosine":
         rows, unit = _directions(rows), 1.0
-    hashes = _hashes(rows)
+    hashes = sparse_row_hashes(rows) if issparse(rows) else row_hashes(rows)
     order = np.argsort(hashes, kind="stable")
     _, firsts, repeats = np.unique(hashes, return_index=True, return_counts=True)
     return Points(rows[firsts], repeats, order, unit, float(power), metric == "cosine")
@@ -98,10 +97,3 @@ def _directions(rows: Any) -> Any:
         return np.hstack([unit_rows(rows), empty])
     rows.data /= np.repeat(lengths + empty[:, 0], np.diff(rows.indptr))
     return hstack([rows, csr_matrix(empty)], "csr")
-
-
-def _hashes(rows: Any) -> Ints:
-    if not issparse(rows):
-        return row_hashes(rows)
-    stored = np.column_stack([rows.indices, rows.data])
-    return content_hashes(stored[start:end].tobytes() for start, end in pairwise(rows.indptr.tolist()))
