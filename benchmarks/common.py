@@ -43,6 +43,11 @@ def load(data, name):
 
 def load_table(data, name):
     """A set's measurements, as floats, and its labels. Two penguins have none, and are left out."""
+    if name in ("breast_cancer", "digits"):
+        from sklearn import datasets
+
+        matrix, labels = getattr(datasets, f"load_{name}")(return_X_y=True)
+        return pl.DataFrame(matrix), labels
     table = pl.read_csv(data / name / "table.csv.gz", null_values="NA", infer_schema_length=None)
     table = table.drop("island", "sex", "year", strict=False).drop_nulls()
     return table.drop("label").cast(pl.Float64), table["label"].to_numpy()

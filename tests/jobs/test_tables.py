@@ -172,6 +172,7 @@ def test_a_continuum_of_habits_gives_a_handful_not_dozens():
     assert min(group.size for group in result.groups) > 150
     criteria = {trial.components: trial.criterion for trial in result.grouping.portrait.views.search.trials}
     assert min(criteria, key=criteria.get) > 6
+    assert gemsift.cluster(answers, k=5).grouping.portrait.views.search.components == 5
 
 
 def test_many_clear_groups_stand_and_are_gathered_into_families():

@@ -40,4 +40,5 @@ def evaluate(
     tell(scores.notes)
     console().print(*(f"{name:<11}{value:7.4f}" for name, value in scores.items()), sep="\n")
     if scores.classes is not None:
+        console().print()
         print_table(scores.classes)

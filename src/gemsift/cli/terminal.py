@@ -59,14 +59,13 @@ def tell(lines: Iterable[str], style: str | None = None) -> None:
 
 def print_table(frame: Any) -> None:
     """A Polars frame, with floats to three places. A number is never cut short."""
-    from rich import box
     from rich.table import Column, Table
 
     columns = [
         Column(name, justify="right", no_wrap=True) if dtype.is_numeric() else Column(name, overflow="fold")
         for name, dtype in frame.schema.items()
     ]
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1))
+    table = Table(*columns, box=None, pad_edge=False, collapse_padding=True, padding=(0, 1))
     for row in frame.rows():
         table.add_row(
             *(f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell or "")) for cell in row)

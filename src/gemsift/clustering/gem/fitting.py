@@ -107,11 +107,17 @@ class Fitter:
     def most(self) -> int:
         return max(min(MOST_FOUND, self.sample.size, int(self.sample.total // 2)), self.sample.known, 1)
 
+    @property
+    def has_categories(self) -> bool:
+        return bool((np.diff(self.coding.starts) > 1).any())
+
     def choose(self) -> int:
         """The count of components."""
         options, search = self.options, self.search
         if options.k is not None:
-            count = search.cover(options.k, self.most if options.merge else options.k)
+            # Categories that go together pay for any number of components, so more would prove nothing.
+            spare = options.merge and not self.has_categories
+            count = search.cover(options.k, self.most if spare else options.k)
             self.divided = options.merge and count == options.k and search.divide_if_starved(count)
             return count
         count = search.approach(self.most)

@@ -154,13 +154,12 @@ class Search:
     def cover(self, groups: int, most: int) -> int:
         """The count of components for so many groups: as many, unless some of those share a group and
         more components, by the criterion, find the groups that are missing."""
-        self.solve(groups)
-        if groups == 1 or self.groups(groups) == groups:
-            return groups
-        count = groups
-        while count < min(most, 3 * groups) and self.note(self.step(count, count + 1)):
+        self.solve(count := groups)
+        while self.groups(count) < groups:
+            if count >= min(most, 3 * groups) or not self.note(self.step(count, count + 1)):
+                return groups
             count += 1
-        return count if count > groups and self.groups(count) >= groups else groups
+        return count
 
     def divide_if_starved(self, count: int) -> bool:
         """Asked for more groups than there are, EM lays components over each other, and some get hardly a

@@ -92,11 +92,7 @@ class _Chooser:
 
     @property
     def _in_plain_sight(self) -> bool:
-        return self.search.problem.width <= _FEW_NUMBERS and not self._has_categories
-
-    @property
-    def _has_categories(self) -> bool:
-        return bool((np.diff(self.fitter.coding.starts) > 1).any())
+        return self.search.problem.width <= _FEW_NUMBERS and not self.fitter.has_categories
 
     def _many_stand(self, count: int) -> bool:
         return not self._endless(count) and self._agreement(count, self.search.groups(count)) >= _STABLE_MANY
@@ -107,7 +103,7 @@ class _Chooser:
         Numbers alone can hide many groups behind such a stretch, as a grid does.
         """
         found = self.search.found
-        if count <= 2 * _HANDFUL or not self._has_categories:
+        if count <= 2 * _HANDFUL or not self.fitter.has_categories:
             return False
         if count > _MOST_MIXED and self.search.problem.width > _FEW_NUMBERS:
             return True
