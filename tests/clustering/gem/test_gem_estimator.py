@@ -175,6 +175,12 @@ def test_missing_values_are_marginalised(blobs):
     np.testing.assert_allclose(model.predict_proba([[np.nan] * 3])[0], model.weights_)
 
 
+def test_a_table_that_is_mostly_gaps():
+    table, truth = make_blobs(600, 24, centers=3, cluster_std=3, random_state=0)
+    table[np.random.default_rng(0).random(table.shape) < 0.5] = np.nan
+    assert ari(truth, GEM().fit_predict(table)) > 0.98
+
+
 def test_categories_by_name():
     generator = np.random.default_rng(0)
     truth = np.arange(400) % 4

@@ -10,7 +10,7 @@ from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.merging import find_voters, merge_components
 from gemsift.clustering.gem.model import GroupMixture
 from gemsift.clustering.gem.moves import Move
-from gemsift.clustering.gem.narrowing import WIDEST, narrow, widen
+from gemsift.clustering.gem.narrowing import MOST_WIDE_STEPS, WIDEST, narrow, widen
 from gemsift.clustering.gem.paths import Path
 from gemsift.clustering.gem.priors import RULED_OUT, favourites, log_priors
 from gemsift.clustering.gem.records import FULL, SHAPES, Rows
@@ -141,7 +141,8 @@ class Fitter:
         problem = sample.on(self.rows.by_pattern()) if sample.size < len(self.distinct) else sample
         if options.max_iter and not self.divided:
             stay = Move(replica.state.mixture)
-            replica = replica.after(problem, stay, options.max_iter, options.tol * problem.total)
+            steps = options.max_iter if self.axes is None else min(options.max_iter, MOST_WIDE_STEPS)
+            replica = replica.after(problem, stay, steps, options.tol * problem.total)
         if problem is search.problem and not self.divided:
             search.note(replica)
         # Groups are judged in the space that was searched.

@@ -1,4 +1,4 @@
-"""A wide table is searched on its leading principal axes, as a long one is on a sample of its rows."""
+"""A wide or gappy table is searched on its leading principal axes, as a long one is on a sample of its rows."""
 
 from dataclasses import replace
 
@@ -13,16 +13,22 @@ from gemsift.compute.dense import dense_product, principal_axes
 #: Beyond this many numbers, a step costs too much for a search, or for a covariance for each component.
 WIDEST = 64
 _AXES = 32
+# Missing numbers in the mean row. Marginalising them takes time as their cube.
+_MOST_MISSING = 6
 _FIRST_STEPS = 3
+#: Steps on all the columns are dear, and by then the groups are settled.
+MOST_WIDE_STEPS = 30
 
 
 def narrow(problem: Problem) -> tuple[Problem, Floats | None]:
-    """The problem to search, and its (d, axes) axes; or itself and None, if it is not wide."""
-    if problem.width <= WIDEST:
+    """The problem to search, and its (d, axes) axes; or itself and None, if that is quick as it is."""
+    rows, missing = problem.rows, np.isnan(problem.rows.numbers.T)
+    if problem.width <= WIDEST and missing.sum() <= _MOST_MISSING * problem.size:
         return problem, None
-    rows = problem.rows
-    points = np.nan_to_num(rows.numbers.T)
-    count = min(_AXES, max(problem.size // 8, 1))
+    # Noise of the column's own spread fills the gaps: one value in them all would look like a group.
+    points = rows.numbers.T.copy()
+    points[missing] = np.random.default_rng(0).standard_normal(np.count_nonzero(missing))
+    count = min(_AXES, problem.width, max(problem.size // 8, 1))
     axes = principal_axes(points * np.sqrt(rows.weights)[:, None], count)[1]
     # The signs are arbitrary, and must not vary with rounding.
     axes = axes * np.where(axes.max(axis=0) < -axes.min(axis=0), -1, 1)
