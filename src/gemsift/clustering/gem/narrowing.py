@@ -1,4 +1,4 @@
-"""A wide or gappy table is searched on its leading principal axes, as a long one is on a sample of its rows."""
+"""A wide or gappy table is searched on its leading axes, as a long one is on a sample of its rows."""
 
 from dataclasses import replace
 
