@@ -21,7 +21,7 @@ from gemsift.reading import Columns, Data, choose_columns, join_texts, read_reco
 from gemsift.reading.columns import resolve_columns
 from gemsift.reading.measurements import read_labels, read_measurements
 from gemsift.reading.wording import counted
-from gemsift.results.assignments import OWN_COLUMNS
+from gemsift.results.grouping import OWN_COLUMNS
 
 # A Euclidean silhouette takes time as the square of its rows.
 _SILHOUETTE_ROWS = 5000

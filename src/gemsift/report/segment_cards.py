@@ -8,7 +8,7 @@ import numpy as np
 from gemsift.reading.fields import CHOICES, YES_NO
 from gemsift.report.grids import ALL_MISSING, Cell, share_cell, spread_cell
 from gemsift.report.wording import NOTHING, cell_value
-from gemsift.results.assignments import OWN_COLUMNS
+from gemsift.results.grouping import OWN_COLUMNS
 from gemsift.results.segments import LevelShare, Profile, Quartiles, Segment, Segmentation
 from gemsift.results.values import clip, magnitude
 from gemsift.results.views import Facet

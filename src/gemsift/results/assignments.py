@@ -11,8 +11,6 @@ from gemsift.language.answers import REASONS
 from gemsift.reading import Records
 from gemsift.results.model import Codebook, Verdicts
 
-#: The columns that come before the input's.
-OWN_COLUMNS = ("row", "group", "group_name", "family", "subgroup", "confidence", "note")
 # What a spreadsheet would run as a formula, unless it is a number or a dash for "none".
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _HARMLESS = r"^\s*([+-]\s?[$€£]?[\d.,']*\d[\d.,']*([eE][+-]?\d+)?\s?[%€]?|[+-]+)\s*$"

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from gemsift.results.structures import BlockMatrix, Taxon
 
+#: The columns of the assignments that come before the input's.
+OWN_COLUMNS = ("row", "group", "group_name", "family", "subgroup", "confidence", "note")
 #: A number, or as text a date in ISO form or a level.
 Value = float | str
 
