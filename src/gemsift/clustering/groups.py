@@ -97,7 +97,7 @@ class Graph:
 
     def count(self, seed: int) -> int:
         """The number of groups that the documents hold."""
-        return len(self._by_tree(None, seed)[2])
+        return _count(self._skeletons(None, seed)[1], len(self.vectors))
 
     def partition(
         self,
@@ -141,14 +141,16 @@ class Graph:
             rule, labels, stability, self.vectors, averaged, self.neighbours, found.tree, found.word_labels
         )
 
+    def _skeletons(self, k: int | None, seed: int) -> tuple[list[Ints], list[Skeleton]]:
+        """The rows of the whole and of each resample, and the tree of each."""
+        documents, leaves = len(self.vectors), max(LEAVES, 2 * (k or 0))
+        samples = [np.arange(documents), *_resamples(documents, seed)]
+        return samples, map_items(lambda rows: build_skeleton(self.averaged(rows), leaves), samples)
+
     def _by_tree(self, k: int | None, seed: int) -> tuple[Floats, Ints, Floats]:
         """The averaged vectors, their labels, and each group's stability."""
-        documents = len(self.vectors)
-        samples = [np.arange(documents), *_resamples(documents, seed)]
-        skeletons = map_items(
-            lambda rows: build_skeleton(self.averaged(rows), max(LEAVES, 2 * (k or 0))), samples
-        )
-        count = k or _count(skeletons, documents)
+        samples, skeletons = self._skeletons(k, seed)
+        count = k or _count(skeletons, len(self.vectors))
         cuts = map_items(lambda skeleton: skeleton.cut(count), skeletons)
         best, cores = _tightest(skeletons[0].vectors, samples, cuts)
         others = [at for at in range(1, len(samples)) if at != best]

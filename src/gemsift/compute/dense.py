@@ -25,3 +25,8 @@ def principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats]:
     """The `count` largest eigenvalues of `rows.T @ rows`, falling, and their eigenvectors as columns."""
     values, vectors = np.linalg.eigh(gram(rows))
     return np.maximum(values[::-1][:count], 0), vectors[:, ::-1][:, :count].astype(rows.dtype)
+
+
+def upright(axes: Floats) -> Floats:
+    """Columns turned so that the largest entry of each is positive. An axis's own sign is arbitrary."""
+    return axes * np.where(axes.max(axis=0) < -axes.min(axis=0), -1, 1).astype(axes.dtype)

@@ -15,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gemsift.compute.arrays import Floats, unit_rows
 from gemsift.compute.blocks import threads
+from gemsift.compute.dense import upright
 from gemsift.compute.sparse import any_product
 from gemsift.errors import InputError
 from gemsift.features.checks import checked_matrix
@@ -92,7 +93,7 @@ class LSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             if self.n_components == "auto":
                 count = dimensions_above_chance(X, values, lambda shuffled: solve(shuffled)[0], seed)
                 values, axes = values[:count], axes[:, :count].copy()
-            axes *= np.where(axes.max(axis=0) < -axes.min(axis=0), -1, 1).astype(axes.dtype)
+            axes = upright(axes)
             reduced = any_product(X, axes)
         total = (mean_variance_axis(X, axis=0)[1] if issparse(X) else X.var(axis=0)).sum()
         self.components_, self.singular_values_ = axes.T, values.astype(X.dtype)

@@ -119,7 +119,7 @@ def assign(
 def _assignments(
     model: Model, records: Records, text: Sequence[str], vectors: Any
 ) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    sorter, codebook, readable = model.sorter, model.codebook, records.problems.is_null().to_numpy()
+    sorter, codebook, readable = model.sorter, model.codebook, records.readable
     known = match_known(records.table, codebook.prior)
     notes = list(known.notes)
 
@@ -135,9 +135,11 @@ def _assignments(
     if sorter.text is None and (text or vectors is not None):
         raise InputError("This model groups by a table's columns alone. Leave out the text and the vectors.")
     columns = match_fields(records.table, sorter.space.fields)
-    evidence = gather_evidence(
-        sorter.space, columns, (sorter.text, corpus()) if sorter.text else None, known.labels, readable
-    )
+    placed = None
+    if sorter.text is not None:
+        documents = corpus()
+        placed = sorter.text.place(documents), documents
+    evidence = gather_evidence(sorter.space, columns, placed, known.labels, readable)
     table = assignment_table(
         records, np.arange(len(readable)), sorter.judge(evidence), codebook, sorter.notes(evidence)
     )

@@ -87,7 +87,7 @@ def compare(
     if classes is not None and classes.max() < 0:
         raise InputError(f'--label: "{label}" is empty. Name a column of known classes, or leave it out.')
     texts = join_texts(records.table, columns.text).to_list()
-    corpus = gather_corpus(texts, records.problems.is_null().to_numpy(), None, settings.seed)
+    corpus = gather_corpus(texts, records.readable, None, settings.seed)
     notes, rows, labels = (*records.notes, *columns.notes), [], {}
     with threads(checked_jobs(jobs)):
         represented = represent(corpus, settings, progress)

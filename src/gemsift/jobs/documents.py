@@ -22,7 +22,7 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
     records, columns, settings = request.records, request.columns, request.settings
     texts = join_texts(records.table, columns.text)
     corpus = gather_corpus(
-        texts.to_list(), request.readable, request.vectors, settings.seed, request.known.labels
+        texts.to_list(), records.readable, request.vectors, settings.seed, request.known.labels
     )
     fitted = fit(corpus, settings, progress, request.known.names)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gemsift.compute.arrays import Flags
 from gemsift.reading import Columns, Records
 from gemsift.reading.fields import Column
 from gemsift.reading.measurements import Known
@@ -47,7 +46,3 @@ class Request:
     vectors: Any
     settings: Settings
     notes: tuple[str, ...]
-
-    @property
-    def readable(self) -> Flags:
-        return self.records.problems.is_null().to_numpy()

@@ -33,6 +33,11 @@ class TableText:
     fit: Fit
     axes: TextAxes
 
+    def placed(self) -> tuple[Floats, Corpus]:
+        """Each record's place on the axes, and the documents. The sample is not encoded again."""
+        sample = self.axes.project(self.fit.vectors, self.fit.sample.reasons)
+        return self.axes.place(self.corpus, sample), self.corpus
+
     def words(self, labels: Ints, places: Floats) -> tuple[tuple[str, ...], tuple[tuple[str, ...], ...]]:
         """Each segment's name and terms, from the records' labels and places; blank for ordinary text."""
         count, learned = int(labels.max()) + 1, self.fit.learned
@@ -57,7 +62,7 @@ class TableText:
 def learn_text(request: Request, progress: Progress) -> TableText:
     settings = replace(request.settings, k=None, method=GRAPH)
     texts = join_texts(request.records.table, request.columns.text)
-    corpus = gather_corpus(texts.to_list(), request.readable, request.vectors, settings.seed)
+    corpus = gather_corpus(texts.to_list(), request.records.readable, request.vectors, settings.seed)
     fitted = fit(corpus, settings, progress)
     labels, vectors = fitted.partition.labels, fitted.vectors[fitted.learned]
     sizes = np.bincount(labels)[:, None]

@@ -31,13 +31,13 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     records, columns, settings = request.records, request.columns, request.settings
     progress("Working out the columns")
     measured = read_measurements(records.table, columns, request.named)
-    if not request.readable.any():
+    if not records.readable.any():
         raise InputError(f"No row of {records.source} could be read: {records.problems[0]}.")
-    space, treatments = learn_table_space(measured.used, np.flatnonzero(request.readable), settings.seed)
+    space, treatments = learn_table_space(measured.used, np.flatnonzero(records.readable), settings.seed)
     used = [column for column in measured.used if column.field in space.fields]
     text = learn_text(request, progress) if columns.text else None
     evidence = gather_evidence(
-        space, used, (text.axes, text.corpus) if text else None, request.known.labels, request.readable
+        space, used, text.placed() if text else None, request.known.labels, records.readable
     )
 
     progress("Finding the segments")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
+from gemsift.compute.arrays import Flags
+
 
 @dataclass(frozen=True, eq=False)
 class Records:
@@ -24,6 +26,10 @@ class Records:
     source: str
     files: tuple[Path, ...]
     notes: tuple[str, ...]
+
+    @property
+    def readable(self) -> Flags:
+        return self.problems.is_null().to_numpy()
 
 
 def make_records(

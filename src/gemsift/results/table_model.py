@@ -32,14 +32,17 @@ class TextAxes:
     space: Space
     axes: Floats
 
-    def place(self, corpus: Corpus) -> Floats:
-        """(records, axes), NaN for a record with no usable text."""
-        places = np.full((len(corpus.texts) + 1, self.axes.shape[1]), np.nan)
-        for first in range(0, len(corpus.texts), BLOCK_DOCUMENTS):
+    def project(self, vectors: Floats, reasons: Ints) -> Floats:
+        """(documents, axes) from their vectors in the space, NaN for one that is not usable."""
+        return np.where(reasons[:, None] > 0, np.nan, dense_product(vectors, self.axes))
+
+    def place(self, corpus: Corpus, *done: Floats) -> Floats:
+        """(records, axes), NaN for a record with no usable text. The first blocks may be `done` already."""
+        blocks = list(done)
+        for first in range(len(done) * BLOCK_DOCUMENTS, len(corpus.texts), BLOCK_DOCUMENTS):
             documents = self.preparation.prepare(*corpus.part(slice(first, first + BLOCK_DOCUMENTS)))
-            placed = dense_product(self.space.features(documents).vectors, self.axes)
-            places[first : first + len(placed)] = np.where(documents.reasons[:, None] > 0, np.nan, placed)
-        return places[corpus.places]
+            blocks.append(self.project(self.space.features(documents).vectors, documents.reasons))
+        return np.vstack([*blocks, np.full((1, self.axes.shape[1]), np.nan)])[corpus.places]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +67,15 @@ class Evidence:
 def gather_evidence(
     space: TableSpace,
     columns: Sequence[Column],
-    text: tuple[TextAxes, Corpus] | None,
+    text: tuple[Floats, Corpus] | None,
     known: Ints,
     readable: Flags,
 ) -> Evidence:
+    """`text` holds each record's place on the text's axes, and the documents."""
     matrix, hashes = space.matrix(columns), row_hashes(np.column_stack([column.values for column in columns]))
     if text is not None:
-        axes, corpus = text
-        matrix = np.hstack([matrix, axes.place(corpus)])
+        places, corpus = text
+        matrix = np.hstack([matrix, places])
         hashes += np.append(corpus.hashes, np.uint64(0))[corpus.places]
     return Evidence(columns, matrix, hashes, known, readable & ((known >= 0) | ~np.isnan(matrix).all(axis=1)))
 

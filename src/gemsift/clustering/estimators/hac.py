@@ -1,6 +1,6 @@
 """Hierarchical agglomerative clustering as a scikit-learn estimator."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from sklearn.base import BaseEstimator, ClusterMixin
@@ -10,23 +10,16 @@ from gemsift.clustering.hac import linkage
 from gemsift.clustering.trees import count_at, cut
 from gemsift.compute.blocks import threads
 from gemsift.errors import InputError
-from gemsift.features.checks import checked_matrix
+from gemsift.features.checks import checked_groups, checked_matrix
 
 
 class TreeClusterer(ClusterMixin, BaseEstimator):
     """Cuts a tree over dense or sparse rows. There is no rule for new rows."""
 
-    n_clusters: Any
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-    def _groups_wanted(self, rows: int) -> int:
-        if check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1) > rows:
-            raise InputError(f"n_clusters={self.n_clusters} is more than n_samples={rows}. Ask for fewer.")
-        return int(self.n_clusters)
 
 
 class HAC(TreeClusterer):
@@ -80,7 +73,7 @@ class HAC(TreeClusterer):
         """Build and cut the tree of an (n_samples, n_features) matrix. `y` is not used."""
         X, height = checked_matrix(self, X, reset=True), self.distance_threshold
         if height is None:
-            count = self._groups_wanted(X.shape[0])
+            count = checked_groups(self, X.shape[0])
         elif not check_scalar(height, "distance_threshold", Real) >= 0:
             raise InputError(f"distance_threshold must be a number from 0 up, not {height}.")
         with threads(self.n_jobs):

@@ -1,14 +1,11 @@
 """Cuts of the minimum spanning tree as a scikit-learn estimator."""
 
-from numbers import Integral
 from typing import Any
-
-from sklearn.utils import check_scalar
 
 from gemsift.clustering.estimators.hac import TreeClusterer
 from gemsift.clustering.mst import mst_groups
 from gemsift.compute.blocks import threads
-from gemsift.features.checks import checked_matrix
+from gemsift.features.checks import checked_count, checked_groups, checked_matrix
 
 
 class MSTClustering(TreeClusterer):
@@ -57,9 +54,9 @@ class MSTClustering(TreeClusterer):
         """Group the rows of an (n_samples, n_features) matrix. `y` is not used."""
         X, least = checked_matrix(self, X, reset=True), self.min_cluster_size
         if least is not None:
-            least = int(check_scalar(least, "min_cluster_size", Integral, min_val=1))
+            least = checked_count(self, "min_cluster_size")
         with threads(self.n_jobs):
-            forest = mst_groups(X, self._groups_wanted(X.shape[0]), least, self.metric, self.p)
+            forest = mst_groups(X, checked_groups(self, X.shape[0]), least, self.metric, self.p)
         self.labels_, self.edges_, self.edge_lengths_ = forest.labels, forest.edges, forest.lengths
         self.linkage_matrix_, self.objective_ = forest.tree, forest.kept_length
         return self

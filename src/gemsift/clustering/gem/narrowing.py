@@ -8,7 +8,7 @@ from gemsift.clustering.gem.loop import Problem, iterate, survey
 from gemsift.clustering.gem.paths import Path
 from gemsift.clustering.gem.tempering import Replica
 from gemsift.compute.arrays import Floats
-from gemsift.compute.dense import dense_product, principal_axes
+from gemsift.compute.dense import dense_product, principal_axes, upright
 
 #: Beyond this many numbers, a step costs too much for a search, or for a covariance for each component.
 WIDEST = 64
@@ -29,9 +29,7 @@ def narrow(problem: Problem) -> tuple[Problem, Floats | None]:
     points = rows.numbers.T.copy()
     points[missing] = np.random.default_rng(0).standard_normal(np.count_nonzero(missing))
     count = min(_AXES, problem.width, max(problem.size // 8, 1))
-    axes = principal_axes(points * np.sqrt(rows.weights)[:, None], count)[1]
-    # The signs are arbitrary, and must not vary with rounding.
-    axes = axes * np.where(axes.max(axis=0) < -axes.min(axis=0), -1, 1)
+    axes = upright(principal_axes(points * np.sqrt(rows.weights)[:, None], count)[1])
     numbers = np.ascontiguousarray(dense_product(points, axes).T)
     rows = rows._replace(numbers=numbers, patterns=np.zeros(problem.size, np.uint64))
     return replace(problem, rows=rows, rounding=np.zeros(count)), axes
