@@ -12,6 +12,8 @@ from gemsift.cli.terminal import (
     Jobs,
     Language,
     Seed,
+    Stemmer,
+    StopWords,
     Text,
     console,
     printable,
@@ -74,14 +76,8 @@ def cluster(
     ] = None,
     encoder: Encoder = "static",
     language: Language = None,
-    stop_words: Annotated[
-        Path | None,
-        typer.Option(
-            "--stop-words",
-            metavar="FILE",
-            help="The words to drop, in place of those that `gemsift stop-words` prints.",
-        ),
-    ] = None,
+    stop_words: StopWords = None,
+    stemmer: Stemmer = "snowball",
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
@@ -110,6 +106,7 @@ def cluster(
             encoder=encoder,
             language=language,
             stop_words=stop_words,
+            stemmer=stemmer,
             seed=seed,
             jobs=jobs,
             progress=progress,

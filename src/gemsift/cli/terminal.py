@@ -33,6 +33,17 @@ Encoder = Annotated[
 Language = Annotated[
     str | None, typer.Option("--language", metavar="CODE", help="Such as en or de. [default: detected]")
 ]
+StopWords = Annotated[
+    Path | None,
+    typer.Option(
+        "--stop-words",
+        metavar="FILE",
+        help="The words to drop, in place of those that `gemsift stop-words` prints.",
+    ),
+]
+Stemmer = Annotated[
+    str, typer.Option("--stemmer", metavar="NAME", help="snowball, porter, lemma (dictionary forms) or none.")
+]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Chooses the sample and the resamples.")]
 
 _COMPILING = "Compiling gemsift's kernels for this machine. This takes a few seconds, on the first run only."

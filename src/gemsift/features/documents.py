@@ -68,11 +68,15 @@ class Preparation:
 
 
 def learn_preparation(
-    texts: Sequence[str], vectors: Floats | None, language: str | None, stop_words: frozenset[str] | None
+    texts: Sequence[str],
+    vectors: Floats | None,
+    language: str | None,
+    stop_words: frozenset[str] | None,
+    stemmer: str,
 ) -> tuple[Preparation, Documents]:
     """Learn the languages and the boilerplate of a sample in random order, and prepare it."""
     tokens = tokenize(texts)
-    analyzer = Analyzer((language,) if language else detect_languages(tokens), stop_words)
+    analyzer = Analyzer((language,) if language else detect_languages(tokens), stop_words, stemmer)
     terms = analyzer.terms(tokens)
     preparation = Preparation(analyzer, find_boilerplate(terms))
     return preparation, preparation.finish(texts, terms, vectors)

@@ -22,6 +22,7 @@ from gemsift.features.weighting import document_frequencies, term_counts
 from gemsift.language.detection import detect_languages
 from gemsift.language.lexicons import lexicon
 from gemsift.language.spelling import Spelling
+from gemsift.language.stemmers import NONE
 from gemsift.language.terms import Analyzer, Terms
 from gemsift.language.tokens import tokenize
 
@@ -47,8 +48,8 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         each document is read in its own language.
     stop_words : "auto", iterable of str or None, default="auto"
         The words to drop: each language's function words (see `gemsift.stop_words`), those given, or none.
-    stem : bool, default=True
-        Merge the forms of a word with the language's Snowball stemmer.
+    stemmer : {"snowball", "porter", "lemma", "none"} or None, default="snowball"
+        How the forms of a word are merged. "was" gives "wa" by Porter, and "be" by dictionary lemma.
     ngram_range : (int, int), default=(1, 1)
         The fewest and most words in a term. No term spans a dropped word or punctuation.
     min_df, max_df : int or float, default=1 and 1.0
@@ -82,6 +83,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
     surface_forms_ : list of str
         Each term as the documents usually write it, capitals included.
     stems_ : list of str
+        Each column's stem or lemma.
     """
 
     def __init__(
@@ -89,7 +91,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         *,
         language: str | None = None,
         stop_words: str | Iterable[str] | None = "auto",
-        stem: bool = True,
+        stemmer: str | None = "snowball",
         ngram_range: tuple[int, int] = (1, 1),
         min_df: float = 1,
         max_df: float = 1.0,
@@ -108,7 +110,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
     ) -> None:
         self.language = language
         self.stop_words = stop_words
-        self.stem = stem
+        self.stemmer = stemmer
         self.ngram_range = ngram_range
         self.min_df = min_df
         self.max_df = max_df
@@ -137,7 +139,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         with threads(self.n_jobs):
             tokens = tokenize(texts)
             languages = (lexicon(self.language).code,) if self.language else detect_languages(tokens)
-            analyzer = Analyzer(languages, stop_words, self.stem)
+            analyzer = Analyzer(languages, stop_words, NONE if self.stemmer is None else self.stemmer)
             counts, self._frequencies, self._glossary = self._learn_terms(analyzer, analyzer.terms(tokens))
         self.languages_, self.idf_ = languages, GLOBAL_WEIGHTS[self.global_weight](counts, self._frequencies)
         counts = self._trimmed(counts)

@@ -45,6 +45,7 @@ def cluster(
     vectors: Any = None,
     language: str | None = None,
     stop_words: Iterable[str] | PathLike | None = None,
+    stemmer: str = "snowball",
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -71,6 +72,7 @@ def cluster(
         vectors: Your own vectors, one row a record, to group by in place of gemsift's.
         language: An ISO 639-1 code. Detected when left out.
         stop_words: The words to drop, or a file of them, in place of `gemsift.stop_words(language)`.
+        stemmer: "snowball", "porter", "lemma" for dictionary forms, or "none".
         seed: Chooses the sample and the resamples.
         jobs: Threads to use; all cores by default.
         progress: Called with a few words as each stage starts.
@@ -79,7 +81,7 @@ def cluster(
         InputError: A mistake in the data or the options.
     """
     progress = progress or (lambda stage: None)
-    settings = checked_settings(k, method, encoder, vectors is not None, language, stop_words, seed)
+    settings = checked_settings(k, method, encoder, vectors is not None, language, stop_words, seed, stemmer)
     folder = None if output is None else Path(output).expanduser()
 
     progress("Reading")

@@ -1,7 +1,7 @@
 """Run several methods on the same documents, and tabulate quality and time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -64,6 +64,8 @@ def compare(
     k: int | None = None,
     encoder: PathLike | None = "static",
     language: str | None = None,
+    stop_words: Iterable[str] | PathLike | None = None,
+    stemmer: str = "snowball",
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -78,7 +80,7 @@ def compare(
     """
     progress = progress or (lambda stage: None)
     methods = tuple(dict.fromkeys(map(checked_method, as_names(method)))) or METHODS
-    settings = checked_settings(k, GRAPH, encoder, False, language, None, seed)
+    settings = checked_settings(k, GRAPH, encoder, False, language, stop_words, seed, stemmer)
     progress("Reading")
     records = read_records(with_paths(data))
     labelled = resolve_columns(records.table, () if label is None else label, "--label")

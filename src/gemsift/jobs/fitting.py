@@ -71,7 +71,9 @@ def represent(
 ) -> Represented:
     progress("Counting words")
     block = slice(BLOCK_DOCUMENTS)
-    preparation, sample = learn_preparation(*corpus.part(block), settings.language, settings.stop_words)
+    preparation, sample = learn_preparation(
+        *corpus.part(block), settings.language, settings.stop_words, settings.stemmer
+    )
     learned = _learnable(sample, settings, corpus.known[block], known_names)
 
     progress(

@@ -12,6 +12,7 @@ from gemsift.errors import InputError
 from gemsift.features.space import GIVEN, LSI, STATIC
 from gemsift.jobs.request import Settings
 from gemsift.language.lexicons import lexicon
+from gemsift.language.stemmers import STEMMERS
 from gemsift.reading import Data
 from gemsift.reading.decoding import read_file, to_utf8
 
@@ -42,6 +43,7 @@ def checked_settings(
     language: str | None,
     stop_words: Iterable[str] | PathLike | None,
     seed: int,
+    stemmer: str,
 ) -> Settings:
     """The method is "" for the default, which depends on the columns."""
     return Settings(
@@ -51,6 +53,7 @@ def checked_settings(
         None if language is None else lexicon(language).code,
         checked_stop_words(stop_words),
         whole_number(seed, "--seed", 0, 2**32 - 1),
+        checked_stemmer(stemmer),
     )
 
 
@@ -60,6 +63,13 @@ def checked_method(method: str) -> str:
     if name := names.get(re.sub(r"[\s_-]", "", str(method).lower()).replace("our", "or")):
         return name
     raise InputError(f"--method: there is no method {method!r}. The methods are {', '.join(METHODS)}.")
+
+
+def checked_stemmer(name: str | None) -> str:
+    """Its name as it is listed. None means "none"."""
+    if (stemmer := str(name).strip().lower()) not in STEMMERS:
+        raise InputError(f"--stemmer: there is no stemmer {name!r}. Choose from {', '.join(STEMMERS)}.")
+    return stemmer
 
 
 def whole_number(value: Any, option: str, least: int, most: int) -> int:

@@ -26,6 +26,7 @@ class Settings:
     language: str | None
     stop_words: frozenset[str] | None
     seed: int
+    stemmer: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,18 +2,20 @@
 
 import re
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
-import Stemmer
 
 from gemsift.compute.arrays import Flags, Ints, offsets_of
 from gemsift.compute.hashing import scramble
 from gemsift.language.detection import document_languages
 from gemsift.language.lexicons import fold, lexicon, strip_clitics
 from gemsift.language.numbering import number_lines, rank_lines, split_lines
+from gemsift.language.stemmers import SNOWBALL, check_stemmer, stem_lines
 from gemsift.language.tokens import Tokens
 
 # Three digits or more, or digits and no letter.
@@ -101,11 +103,32 @@ class Analyzer:
 
     Attributes:
         stop_words: The words to drop, or None for each language's function words.
+        stemmer: One of `stemmers.STEMMERS`.
     """
 
     languages: tuple[str, ...]
     stop_words: frozenset[str] | None = None
-    stem: bool = True
+    stemmer: str = SNOWBALL
+
+    def __post_init__(self) -> None:
+        for code in self.languages:
+            check_stemmer(self.stemmer, lexicon(code))
+
+    def as_json(self) -> dict[str, Any]:
+        stop_words = None if self.stop_words is None else sorted(self.stop_words)
+        return {"languages": list(self.languages), "stop_words": stop_words, "stemmer": self.stemmer}
+
+    @staticmethod
+    def from_json(saved: Mapping[str, Any]) -> "Analyzer":
+        """The reverse of `as_json`; other keys are ignored. Raises ValueError on anything else."""
+        languages, stop_words = saved.get("languages"), saved.get("stop_words")
+        if not (languages and _is_words(languages) and (stop_words is None or _is_words(stop_words))):
+            raise ValueError("its languages or stop words are not lists of words")
+        return Analyzer(
+            tuple(lexicon(code).code for code in languages),
+            None if stop_words is None else frozenset(stop_words),
+            str(saved.get("stemmer", SNOWBALL)),
+        )
 
     def terms(self, tokens: Tokens) -> Terms:
         tokens, words = self._by_language(tokens)
@@ -142,15 +165,14 @@ class Analyzer:
         """Each word's form, the forms as lines, and their stems, with an empty one for a dropped word."""
         language = lexicon(code)
         forms = number_lines(strip_clitics(fold(words, code), language).encode())
-        # Wi-Fi and wifi share a stem.
-        stems = whole = forms.lines.translate(None, b"-'").split(b"\n")[:-1]
-        if self.stem and language.stemmer:
-            stems = Stemmer.Stemmer(language.stemmer, 0).stemWords(whole)
-            if not all(stems):
-                stems = [stem or word for stem, word in zip(stems, whole, strict=True)]
+        stems = stem_lines(forms.lines, language, self.stemmer)
         dropped = language.function_words if self.stop_words is None else self.stop_words
         listed = fold("\n".join([*dropped, ""]), code).encode(errors="replace")
         places = number_lines(forms.lines + listed).ids[len(stems) :]
         for form in places[places < len(stems)].tolist():
             stems[form] = b""
         return forms.ids, forms.lines, stems
+
+
+def _is_words(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(word, str) for word in value)

@@ -11,7 +11,6 @@ from gemsift.features.pairs import Pairs
 from gemsift.features.space import LSI, STATIC, Space, View
 from gemsift.features.static import DIMENSIONS
 from gemsift.features.vocabulary import Vocabulary
-from gemsift.language.lexicons import lexicon
 from gemsift.language.numbering import split_lines
 from gemsift.language.terms import Analyzer
 from gemsift.results.model import Sorter
@@ -19,10 +18,8 @@ from gemsift.storage import Contents
 
 
 def store_space(preparation: Preparation, space: Space) -> Contents:
-    analyzer = preparation.analyzer
     manifest = {
-        "languages": analyzer.languages,
-        "stop_words": None if analyzer.stop_words is None else sorted(analyzer.stop_words),
+        **preparation.analyzer.as_json(),
         "views": [{"name": view.name, "weight": view.weight} for view in space.views],
     }
     arrays = {
@@ -44,24 +41,23 @@ def restore_space(stored: Contents) -> tuple[Preparation, Space]:
     stems = split_lines(take("stems", np.uint8, None).tobytes())
     term_axes = take("term_axes", np.float32, len(stems), None)
     widths: dict[Any, int] = {LSI: term_axes.shape[1], STATIC: DIMENSIONS}
-    languages = tuple(lexicon(code).code for code in manifest["languages"])
+    analyzer = Analyzer.from_json(manifest)
     views = tuple(
         View(
             str(view["name"]),
-            take(f"means_{at}", np.float32, len(languages), widths.get(view["name"])),
+            take(f"means_{at}", np.float32, len(analyzer.languages), widths.get(view["name"])),
             float(view["weight"]),
             take(f"probe_{at}", np.float32, None),
         )
         for at, view in enumerate(manifest["views"])
     )
-    if not (views and languages):
-        raise ValueError("it lacks views or languages")
+    if not views:
+        raise ValueError("it lacks views")
     axes = take("axes", np.float32, sum(view.means.shape[1] for view in views), None)
-    stop_words = None if manifest["stop_words"] is None else frozenset(map(str, manifest["stop_words"]))
     hashes = take("pair_hashes", np.uint64, None)
     pairs = Pairs(hashes, take("pair_idf", np.float32, len(hashes)))
     return (
-        Preparation(Analyzer(languages, stop_words), take("boilerplate", np.uint64, None)),
+        Preparation(analyzer, take("boilerplate", np.uint64, None)),
         Space(Vocabulary(stems, take("idf", np.float32, len(stems))), pairs, term_axes, views, axes),
     )
 

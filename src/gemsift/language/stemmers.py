@@ -1,0 +1,58 @@
+"""The ways to give the forms of a word one term: two stemmers, a dictionary of lemmas, or none."""
+
+from collections.abc import Callable
+
+import Stemmer
+
+from gemsift.errors import InputError
+from gemsift.language.lexicons import Lexicon, fold, language_codes
+
+SNOWBALL, PORTER, LEMMA, NONE = STEMMERS = ("snowball", "porter", "lemma", "none")
+# Those of gemsift's languages for which simplemma has no dictionary.
+_NO_DICTIONARY = frozenset({"bn", "ja", "ko", "ta", "th", "vi", "zh"})
+
+
+def check_stemmer(stemmer: str, language: Lexicon) -> None:
+    """Snowball, as the default, takes any language: it leaves whole the words of those that it lacks."""
+    if stemmer not in STEMMERS:
+        raise InputError(f"There is no stemmer {stemmer!r}. Choose from {', '.join(STEMMERS)}.")
+    covered = {PORTER: ["en"], LEMMA: [code for code in language_codes() if code not in _NO_DICTIONARY]}
+    if stemmer in covered and language.code not in covered[stemmer]:
+        raise InputError(
+            f"The stemmer {stemmer!r} cannot read text in {language.name}: it knows only "
+            f"{', '.join(covered[stemmer])}. Use --stemmer snowball, or name the language with --language."
+        )
+
+
+def stem_lines(lines: bytes, language: Lexicon, stemmer: str) -> list[bytes]:
+    """The stem of each folded word. Hyphens and apostrophes go, so that Wi-Fi and wifi share one."""
+    whole = _bare(lines)
+    algorithm = {SNOWBALL: language.stemmer, PORTER: PORTER}.get(stemmer)
+    if stemmer == LEMMA:
+        lemmas = map(lemmatizer(language), lines.decode().split("\n")[:-1])
+        stems = _bare(fold("\n".join([*lemmas, ""]), language.code).encode())
+    else:
+        stems = Stemmer.Stemmer(algorithm, 0).stemWords(whole) if algorithm else whole
+    return stems if all(stems) else [stem or word for stem, word in zip(stems, whole, strict=True)]
+
+
+def lemmatizer(language: Lexicon) -> Callable[[str], str]:
+    """From a folded word to its dictionary form. Negations stay, or "don't" would become "do"."""
+    from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy
+
+    code = "nb" if language.code == "no" else language.code
+    listed, guessed = DictionaryLookupStrategy().get_lemma, DefaultStrategy().get_lemma
+
+    def lemma(word: str) -> str:
+        if not word or word in language.negations:
+            return word
+        # Folding turned ß into ss and the final ς into σ, but the dictionaries spell them as written.
+        word = f"{word[:-1]}ς" if word.endswith("σ") else word
+        sharp = listed(word.replace("ss", "ß"), code) if code == "de" and "ss" in word else None
+        return sharp or guessed(word, code) or word
+
+    return lemma
+
+
+def _bare(lines: bytes) -> list[bytes]:
+    return lines.translate(None, b"-'").split(b"\n")[:-1]
