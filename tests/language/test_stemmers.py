@@ -31,7 +31,7 @@ def test_each_stemmer_gives_its_own_terms(stemmer, expected):
 def test_lemmas_keep_negations_and_ignore_case_and_hyphens():
     assert stems("don't do did", "lemma") == ["do", "dont"]
     assert stems("Wi-Fi wifi WIFI", "lemma") == ["wifi"]
-    assert stems("Straße Straßen Häuser Haus", "lemma", "de") == ["haus", "strasse"]
+    assert stems("Straße Straßen Häuser Haus ging", "lemma", "de") == ["gehen", "haus", "strasse"]
 
 
 @pytest.mark.parametrize(("stemmer", "language"), [("porter", "de"), ("lemma", "ja"), ("lemma", "und")])

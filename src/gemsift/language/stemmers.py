@@ -48,8 +48,11 @@ def lemmatizer(language: Lexicon) -> Callable[[str], str]:
             return word
         # Folding turned ß into ss and the final ς into σ, but the dictionaries spell them as written.
         word = f"{word[:-1]}ς" if word.endswith("σ") else word
-        sharp = listed(word.replace("ss", "ß"), code) if code == "de" and "ss" in word else None
-        return sharp or guessed(word, code) or word
+        if code != "de":
+            return guessed(word, code) or word
+        # A German word is taken for a noun if it can be one: "Haus", and not a form of "hausen".
+        noun = word.capitalize()
+        return listed(noun.replace("ss", "ß"), code) or guessed(noun, code) or word
 
     return lemma
 
