@@ -12,6 +12,7 @@ from gemsift.cli.terminal import (
     Jobs,
     Language,
     Seed,
+    SpacyModel,
     Stemmer,
     StopWords,
     Text,
@@ -78,6 +79,17 @@ def cluster(
     language: Language = None,
     stop_words: StopWords = None,
     stemmer: Stemmer = "snowball",
+    pos: Annotated[
+        list[str] | None,
+        typer.Option("--pos", metavar="TAGS", help="Keep only these parts of speech, such as noun,propn."),
+    ] = None,
+    entities: Annotated[
+        bool, typer.Option("--entities", help="Treat an entity as one term; list entities and relations.")
+    ] = False,
+    noun_phrases: Annotated[
+        bool, typer.Option("--noun-phrases", help="Name the groups by grammatical noun phrases.")
+    ] = False,
+    model: SpacyModel = None,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
@@ -107,6 +119,10 @@ def cluster(
             language=language,
             stop_words=stop_words,
             stemmer=stemmer,
+            pos=pos or (),
+            entities=entities,
+            noun_phrases=noun_phrases,
+            model=model,
             seed=seed,
             jobs=jobs,
             progress=progress,

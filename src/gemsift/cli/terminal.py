@@ -44,6 +44,12 @@ StopWords = Annotated[
 Stemmer = Annotated[
     str, typer.Option("--stemmer", metavar="NAME", help="snowball, porter, lemma (dictionary forms) or none.")
 ]
+SpacyModel = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="NAME", help="A spaCy model or its folder. [default: the language's small one]"
+    ),
+]
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Chooses the sample and the resamples.")]
 
 _COMPILING = "Compiling gemsift's kernels for this machine. This takes a few seconds, on the first run only."

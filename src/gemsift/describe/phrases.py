@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, zip_longest
 
 import numpy as np
@@ -11,6 +11,7 @@ from gemsift.compute.arrays import Flags, Floats, Ints, members_of, offsets_of, 
 from gemsift.compute.hashing import scramble
 from gemsift.describe.terms import TopTerms
 from gemsift.describe.words import BLOCKED, FUNCTION, LINK, NEGATION, PARTICLE, SKIPPED, Words
+from gemsift.language.marks import NOUN, OUTSIDE
 from gemsift.language.scanner import GAP_BREAK, GAP_NONE
 
 # Documents read for each group, and words read from each: a subject shows early.
@@ -65,17 +66,28 @@ class _Units:
     groups: Ints
     documents: Ints
     joined: Flags  # Whether the next unit continues the same phrase.
+    closes: Flags  # Whether a phrase may end here.
 
 
 def find_phrases(words: Words, labels: Ints, tops: list[TopTerms]) -> list[Phrases]:
+    """With `words.marks`, only noun phrases, except for a group that has none."""
+    found = _phrases(words, labels, tops)
+    if words.marks is None or all(own.stems for own in found):
+        return found
+    plain = _phrases(replace(words, marks=None), labels, tops)
+    return [own if own.stems else other for own, other in zip(found, plain, strict=True)]
+
+
+def _phrases(words: Words, labels: Ints, tops: list[TopTerms]) -> list[Phrases]:
     read = [rows[:_DOCUMENTS] for rows in members_of(labels, len(tops))]
     sizes, rows = np.array([len(own) for own in read]), np.concatenate(read)
     units = _units(words, rows, np.repeat(np.arange(len(read)), sizes), tops)
     runs: list[list[Run]] = [[] for _ in tops]
     for length, starts in _runs(units, np.maximum(_LEAST_SHARE * sizes, 2)):
-        runs[units.groups[starts[0]]].append(
-            (tuple(units.stems[starts[0] : starts[0] + length].tolist()), starts)
-        )
+        whole = starts[units.closes[starts + length - 1]]
+        if 2 * len(whole) > len(starts):
+            stems = tuple(units.stems[starts[0] : starts[0] + length].tolist())
+            runs[units.groups[starts[0]]].append((stems, whole))
     closeness = np.minimum(_SENTENCE / np.diff(words.terms.tokens.offsets)[rows], _SCATTERED)
     spans = pairwise(offsets_of(sizes).tolist())
     return [
@@ -118,13 +130,20 @@ def _wording(words: Words, use: list[int]) -> str:
         between = range(token + 1, following)
         if any(words.kinds[forms[at]] == LINK or tokens.gaps[at] == GAP_NONE for at in between):
             kept += [token, *between]
-        elif token + 1 < len(forms) and words.kinds[forms[token + 1]] == PARTICLE and tokens.gaps[token + 1]:
+        elif _takes_particle(words, token):
             kept += [token, token + 1]
         else:
             kept.append(token)
     return words.spelling.form(forms[kept[0]]) + "".join(
         tokens.separator(at) + words.spelling.form(forms[at]) for at in kept[1:]
     )
+
+
+def _takes_particle(words: Words, token: int) -> bool:
+    forms, after = words.terms.form_ids, token + 1
+    if after == len(forms) or words.kinds[forms[after]] != PARTICLE:
+        return False
+    return bool(words.marks.joined[after] if words.marks else words.terms.tokens.gaps[after])
 
 
 def _units(words: Words, rows: Ints, groups: Ints, tops: list[TopTerms]) -> _Units:
@@ -147,13 +166,20 @@ def _units(words: Words, rows: Ints, groups: Ints, tops: list[TopTerms]) -> _Uni
     )
     # In "which ATMs take my card", a new noun phrase starts after the verb that would be left out.
     stray |= words.determiners[forms] & (np.roll(kinds, 1) == SKIPPED)
+    closes = np.ones(len(tokens), bool)
+    if words.marks and (roles := words.marks.roles) is not None:
+        chosen &= roles[tokens] != OUTSIDE
+        stray |= ~words.marks.joined[tokens]
+        closes = roles[tokens] == NOUN
     ends = np.cumsum((terms.tokens.gaps[tokens] == GAP_BREAK) | stray)
     places = np.cumsum(kinds != PARTICLE)[chosen]
     # A negation binds only the very next word: "didn't [make the] payment" is not "didn't payment".
     reach = np.where(stems[chosen] == NOT, 1, _MOST_BETWEEN + 1)
     joined = np.zeros(chosen.sum(), bool)
     joined[:-1] = (np.diff(ends[chosen]) == 0) & (np.diff(places) <= reach[:-1])
-    return _Units(tokens[chosen], stems[chosen], groups[documents[chosen]], documents[chosen], joined)
+    return _Units(
+        tokens[chosen], stems[chosen], groups[documents[chosen]], documents[chosen], joined, closes[chosen]
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.sparse import count_matrix
 from gemsift.language.lexicons import lexicon
+from gemsift.language.marks import NOUN, Marks
 from gemsift.language.scanner import GAP_BREAK
 from gemsift.language.spelling import Spelling
 from gemsift.language.terms import Terms
@@ -31,6 +32,7 @@ class Words:
         presence: (documents, stems) ones where a document holds a content term.
         usual_forms: (stems,) each term's commonest content form.
         noun_shares: (stems,) the share of each term's uses in which it is plainly a noun.
+        marks: The tokens' noun phrases, if groups are to be named by those.
     """
 
     terms: Terms
@@ -40,21 +42,25 @@ class Words:
     spelling: Spelling
     usual_forms: Ints
     noun_shares: Floats
+    marks: Marks | None = None
 
     def term(self, stem: int) -> str:
         return self.spelling.form(self.usual_forms[stem])
 
 
-def gather_words(terms: Terms, languages: tuple[str, ...]) -> Words:
+def gather_words(terms: Terms, languages: tuple[str, ...], marks: Marks | None = None) -> Words:
     kinds, determiners = _kinds(terms, languages)
     content_terms = np.where(kinds == CONTENT, terms.form_terms, -1)
     presence = count_matrix(terms.form_ids, terms.tokens.offsets, content_terms, terms.stem_count)
     presence.data[:] = 1
     spelling = Spelling.of(terms)
     usual_forms = spelling.usual_forms(kinds == CONTENT)
-    return Words(
-        terms, kinds, determiners, presence, spelling, usual_forms, _noun_shares(terms, kinds, determiners)
-    )
+    if marks is None or marks.roles is None:
+        shares, marks = _noun_shares(terms, kinds, determiners), None
+    else:
+        content = kinds[terms.form_ids] == CONTENT
+        shares = _shares(terms, terms.form_ids[content], marks.roles[content] == NOUN)
+    return Words(terms, kinds, determiners, presence, spelling, usual_forms, shares, marks)
 
 
 def _kinds(terms: Terms, languages: tuple[str, ...]) -> tuple[Ints, Flags]:
@@ -84,6 +90,11 @@ def _noun_shares(terms: Terms, kinds: Ints, determiners: Flags) -> Floats:
     content, opener = kinds[forms] == CONTENT, determiners[forms]
     continues = np.roll(content & (gaps != GAP_BREAK), -1)
     opened = np.roll(opener, 1) | (np.roll(opener, 2) & np.roll(content, 1))
-    stems = terms.form_terms[forms[content]]
+    return _shares(terms, forms[content], (opened & ~continues)[content])
+
+
+def _shares(terms: Terms, forms: Ints, flags: Flags) -> Floats:
+    """For each term, the share of these uses of it that are flagged."""
+    stems = terms.form_terms[forms]
     uses = np.bincount(stems, minlength=len(terms.stems))
-    return np.bincount(stems, (opened & ~continues)[content], len(uses)) / np.maximum(uses, 1)
+    return np.bincount(stems, flags, len(uses)) / np.maximum(uses, 1)

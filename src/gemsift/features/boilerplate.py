@@ -75,15 +75,13 @@ def find_boilerplate(terms: Terms) -> Ints:
     return values[found & _independent(holders, rest)]
 
 
-def remove_boilerplate(terms: Terms, boilerplate: Ints) -> Terms:
-    """The documents without their boilerplate. One that holds nothing else is left whole."""
-    if not len(boilerplate):
-        return terms
+def outside_boilerplate(terms: Terms, boilerplate: Ints) -> Flags:
+    """(tokens,) those to keep. A document that holds nothing but boilerplate is left whole."""
     passages = _passages(terms)
     covered = passages.take(places_in(boilerplate, passages.hashes) >= 0).covered(len(terms.form_ids))
     others = ~covered & ((terms.form_terms >= 0) & ~terms.numbers)[terms.form_ids]
     says_more = np.bincount(terms.tokens.documents[others], minlength=len(terms.tokens)) > 0
-    return terms.keep(~(covered & says_more[terms.tokens.documents]))
+    return ~(covered & says_more[terms.tokens.documents])
 
 
 def _passages(terms: Terms) -> _Passages:

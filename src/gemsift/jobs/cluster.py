@@ -15,6 +15,7 @@ from gemsift.jobs.options import (
     PathLike,
     as_kinds,
     as_names,
+    checked_grammar,
     checked_jobs,
     checked_settings,
     with_paths,
@@ -46,6 +47,10 @@ def cluster(
     language: str | None = None,
     stop_words: Iterable[str] | PathLike | None = None,
     stemmer: str = "snowball",
+    pos: str | Sequence[str] = (),
+    entities: bool = False,
+    noun_phrases: bool = False,
+    model: PathLike | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -73,6 +78,10 @@ def cluster(
         language: An ISO 639-1 code. Detected when left out.
         stop_words: The words to drop, or a file of them, in place of `gemsift.stop_words(language)`.
         stemmer: "snowball", "porter", "lemma" for dictionary forms, or "none".
+        pos: Keep only these parts of speech, such as "noun,propn". This and the next two need spaCy.
+        entities: Treat each named entity as one term, list each group's, and find their relations.
+        noun_phrases: Name the groups by grammatical noun phrases.
+        model: A spaCy model's name or folder; by default the small one for the language.
         seed: Chooses the sample and the resamples.
         jobs: Threads to use; all cores by default.
         progress: Called with a few words as each stage starts.
@@ -82,6 +91,7 @@ def cluster(
     """
     progress = progress or (lambda stage: None)
     settings = checked_settings(k, method, encoder, vectors is not None, language, stop_words, seed, stemmer)
+    grammar = checked_grammar(pos, entities, noun_phrases, model)
     folder = None if output is None else Path(output).expanduser()
 
     progress("Reading")
@@ -97,9 +107,9 @@ def cluster(
         outcome=outcome,
         prior=prior,
         kinds=as_kinds(kind),
-        need_text=vectors is not None,
+        need_text=vectors is not None or grammar is not None,
     )
-    settings = replace(settings, method=_method_for(settings.method, columns))
+    settings = replace(settings, method=_method_for(settings.method, columns), grammar=grammar)
     known = learn_known(records.table, columns.prior, records.problems.is_null())
     described, remarks = read_outcome(records.table, columns)
     notes = (*records.notes, *columns.notes, *known.notes, *remarks)

@@ -138,10 +138,10 @@ def namer_for(fit: Fit) -> Namer:
     def embed(words: Sequence[str]) -> Floats:
         if fit.sample.vectors is not None or not words:
             return np.zeros((len(words), fit.vectors.shape[1]), np.float32)
-        return space.features(preparation.prepare(words, None)).vectors
+        return space.features(preparation.prepare_terms(words)).vectors
 
     languages = preparation.analyzer.languages
-    return Namer(gather_words(fit.sample.terms, languages), embed, languages[0])
+    return Namer(gather_words(fit.sample.terms, languages, fit.sample.marks), embed, languages[0])
 
 
 def _spread(fit: Fit, own: Ints) -> Ints:

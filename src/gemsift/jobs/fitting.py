@@ -72,7 +72,7 @@ def represent(
     progress("Counting words")
     block = slice(BLOCK_DOCUMENTS)
     preparation, sample = learn_preparation(
-        *corpus.part(block), settings.language, settings.stop_words, settings.stemmer
+        *corpus.part(block), settings.language, settings.stop_words, settings.stemmer, settings.grammar
     )
     learned = _learnable(sample, settings, corpus.known[block], known_names)
 

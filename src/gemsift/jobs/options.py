@@ -11,7 +11,9 @@ from gemsift.clustering.methods import METHODS
 from gemsift.errors import InputError
 from gemsift.features.space import GIVEN, LSI, STATIC
 from gemsift.jobs.request import Settings
+from gemsift.language.grammar import Grammar
 from gemsift.language.lexicons import lexicon
+from gemsift.language.marks import PARTS_OF_SPEECH
 from gemsift.language.stemmers import STEMMERS
 from gemsift.reading import Data
 from gemsift.reading.decoding import read_file, to_utf8
@@ -70,6 +72,27 @@ def checked_stemmer(name: str | None) -> str:
     if (stemmer := str(name).strip().lower()) not in STEMMERS:
         raise InputError(f"--stemmer: there is no stemmer {name!r}. Choose from {', '.join(STEMMERS)}.")
     return stemmer
+
+
+def checked_grammar(
+    pos: str | Sequence[str] | None, entities: bool, noun_phrases: bool, model: PathLike | None
+) -> Grammar | None:
+    """None if nothing needs spaCy."""
+    tags = checked_choices(pos, [tag.lower() for tag in PARTS_OF_SPEECH], "--pos")
+    if tags or entities or noun_phrases:
+        name = None if model is None else os.fspath(model)
+        return Grammar(tuple(map(str.upper, tags)), bool(entities), bool(noun_phrases), name)
+    if model is not None:
+        raise InputError("--model serves --pos, --entities and --noun-phrases. Add one, or leave it out.")
+    return None
+
+
+def checked_choices(given: str | Sequence[str] | None, choices: Sequence[str], option: str) -> list[str]:
+    """Those of the choices that are given, in any case, as a list or with commas between."""
+    names = ",".join(map(str, as_names(given))).replace(",", " ").lower().split()
+    if unknown := [name for name in names if name not in choices]:
+        raise InputError(f"{option}: there is no {unknown[0]!r}. Choose from {', '.join(choices)}.")
+    return [choice for choice in choices if choice in names]
 
 
 def whole_number(value: Any, option: str, least: int, most: int) -> int:

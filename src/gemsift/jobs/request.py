@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from gemsift.language.grammar import Grammar
 from gemsift.reading import Columns, Records
 from gemsift.reading.fields import Column
 from gemsift.reading.measurements import Known
@@ -27,6 +28,7 @@ class Settings:
     stop_words: frozenset[str] | None
     seed: int
     stemmer: str
+    grammar: Grammar | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from gemsift.features.pairs import Pairs
 from gemsift.features.space import LSI, STATIC, Space, View
 from gemsift.features.static import DIMENSIONS
 from gemsift.features.vocabulary import Vocabulary
+from gemsift.language.grammar import Grammar
 from gemsift.language.numbering import split_lines
 from gemsift.language.terms import Analyzer
 from gemsift.results.model import Sorter
@@ -20,6 +21,7 @@ from gemsift.storage import Contents
 def store_space(preparation: Preparation, space: Space) -> Contents:
     manifest = {
         **preparation.analyzer.as_json(),
+        **({"grammar": preparation.grammar.as_json()} if preparation.grammar else {}),
         "views": [{"name": view.name, "weight": view.weight} for view in space.views],
     }
     arrays = {
@@ -54,10 +56,11 @@ def restore_space(stored: Contents) -> tuple[Preparation, Space]:
     if not views:
         raise ValueError("it lacks views")
     axes = take("axes", np.float32, sum(view.means.shape[1] for view in views), None)
+    grammar = Grammar.from_json(manifest["grammar"]) if "grammar" in manifest else None
     hashes = take("pair_hashes", np.uint64, None)
     pairs = Pairs(hashes, take("pair_idf", np.float32, len(hashes)))
     return (
-        Preparation(analyzer, take("boilerplate", np.uint64, None)),
+        Preparation(analyzer, take("boilerplate", np.uint64, None), grammar),
         Space(Vocabulary(stems, take("idf", np.float32, len(stems))), pairs, term_axes, views, axes),
     )
 
