@@ -9,6 +9,7 @@ from gemsift.describe.examples import quote
 from gemsift.describe.outcomes import outcome_by_group
 from gemsift.features.corpus import gather_corpus
 from gemsift.jobs.describing import Described, describe
+from gemsift.jobs.digests import add_digests
 from gemsift.jobs.fitting import fit
 from gemsift.jobs.remarks import cautions, summarise_run, text_details
 from gemsift.jobs.request import Clustering, Progress, Request
@@ -28,7 +29,7 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
 
     progress("Naming the groups")
     described = describe(fitted, corpus, settings.seed, request.known.names)
-    groups = described.groups
+    groups, unscored = add_digests(described.groups, fitted, corpus, described.numbers)
     names, families = zip(*((group.name, group.family) for group in groups), strict=True)
     codebook = Codebook(
         described.numbers, described.subnumbers, names, families, columns.text, request.known.field
@@ -41,7 +42,7 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
         )
     run = summarise_run(request, table, int((fitted.verdicts.labels >= 0).sum()), len(fitted.learned))
     run = text_details(run, fitted, settings)
-    notes = (*request.notes, *cautions(run, fitted, groups))
+    notes = (*request.notes, *cautions(run, fitted, groups), *unscored)
     quotes = _quotes(request, texts, described)
     grouping = Grouping(
         groups,

@@ -140,7 +140,7 @@ def _checksum(content: bytes) -> str:
 def _groups_json(grouping: Grouping | Segmentation) -> str:
     taxonomy = taxonomy_of(grouping)
     document = {
-        "groups": [_group_fields(group) for group in grouping.groups],
+        "groups": [_group_fields(group, isinstance(grouping, Grouping)) for group in grouping.groups],
         "families": [asdict(family) for family in grouping.families],
         **({"taxonomy": asdict(taxonomy)} if taxonomy else {}),
         "columns": dict(grouping.columns),
@@ -151,9 +151,10 @@ def _groups_json(grouping: Grouping | Segmentation) -> str:
     return _json(document)
 
 
-def _group_fields(group: Group) -> dict[str, Any]:
-    """Only co-clusters have `words`."""
-    return {key: value for key, value in asdict(group).items() if key != "words" or value is not None}
+def _group_fields(group: Group, of_documents: bool) -> dict[str, Any]:
+    """Only co-clusters have `words`, and only groups of documents a summary and a sentiment."""
+    wanted = {"words": group.words is not None, "summary": of_documents, "sentiment": of_documents}
+    return {key: value for key, value in asdict(group).items() if wanted.get(key, True)}
 
 
 def _json(document: Mapping[str, Any]) -> str:

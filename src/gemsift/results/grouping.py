@@ -63,6 +63,25 @@ class Subgroup:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """A sentence of a summary, and the row that it was taken from."""
+
+    row: int
+    text: str
+
+
+@dataclass(frozen=True)
+class GroupSentiment:
+    """A mean score from -1 to 1, and three shares from 0 to 1, over the `records` that were scored."""
+
+    mean: float
+    negative: float
+    neutral: float
+    positive: float
+    records: int
+
+
+@dataclass(frozen=True)
 class Group:
     """One group of documents.
 
@@ -74,6 +93,8 @@ class Group:
         family: Its family's number, or None when there are too few groups to need families.
         outcome: None unless an outcome column was named.
         words: After co-clustering, the words that belong with it, commonest in its documents first.
+        summary: Sentences that cover what its documents keep saying, the best first. None is an example's.
+        sentiment: None for a table's segment, or for a language that is not covered.
     """
 
     group: int
@@ -87,6 +108,8 @@ class Group:
     subgroups: tuple[Subgroup, ...]
     outcome: Outcome | None = None
     words: tuple[str, ...] | None = field(default=None, repr=False)
+    summary: tuple[Excerpt, ...] = field(default=(), repr=False, kw_only=True)
+    sentiment: GroupSentiment | None = field(default=None, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,138 @@
+"""What a group's card says beside its examples: a summary and a sentiment, each from a bounded sample."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from gemsift.compute.arrays import Floats, Ints, members_of
+from gemsift.compute.sparse import count_matrix, indicator
+from gemsift.describe.passages import Passages, places_within
+from gemsift.describe.summaries import Length, choose_sentences
+from gemsift.features.corpus import Corpus
+from gemsift.jobs.fitting import Fit
+from gemsift.language.cleaning import strip_markup
+from gemsift.language.sentences import split_sentences
+from gemsift.language.sentiment import COVERED, NEUTRAL, score_sentiment
+from gemsift.results.grouping import Excerpt, Group, GroupSentiment
+
+_LENGTH = Length(sentences=3, words=80)
+# Documents looked at in a group. The more central half of them is read, up to a limit over all groups.
+_SEEN, _READ, _READ_IN_ALL = 240, 80, 2400
+# Characters read from each: a subject shows early, and what comes late is seldom clear by itself.
+_OPENING = 500
+# Added to a term's share of documents, so that being absent from the other groups is not enough.
+_FLOOR = 0.01
+# Records scored in a group, which gives a share to within 5 points, and characters over all groups.
+_SCORED, _LEAST_SCORED, _CHARACTERS = 400, 40, 700_000
+# Only this many characters of a record are scored, so that a few books cost no more than many reviews.
+_LONGEST_SCORED = 5_000
+
+
+def add_digests(
+    groups: Sequence[Group], fit: Fit, corpus: Corpus, numbers: Ints
+) -> tuple[tuple[Group, ...], tuple[str, ...]]:
+    """The groups with their summaries and sentiments, and notes on what could not be scored."""
+    labels = np.append(numbers - 1, -1)[fit.verdicts.labels]
+    summaries = _summaries(groups, fit, corpus, labels)
+    sentiments = _sentiments(corpus, labels, len(groups), fit.sorter.preparation.analyzer.languages)
+    described = tuple(
+        replace(group, summary=summary, sentiment=sentiment)
+        for group, summary, sentiment in zip(groups, summaries, sentiments, strict=True)
+    )
+    if all(sentiments):
+        return described, ()
+    which = "Groups mostly in another language have no" if any(sentiments) else "The groups have no"
+    return described, (f"{which} sentiment, since it is scored in English only.",)
+
+
+def _summaries(groups: Sequence[Group], fit: Fit, corpus: Corpus, labels: Ints) -> list[tuple[Excerpt, ...]]:
+    seen = [fit.learned[own[:_SEEN]] for own in members_of(labels[fit.learned], len(groups))]
+    quoted = [corpus.places[np.array(_quoted_rows(group), int) - 1] for group in groups]
+    most = int(np.clip(_READ_IN_ALL // len(groups), _READ // 4, _READ))
+    # The examples come first, so that a copy of one of their sentences is known for what it is.
+    read = [
+        np.append(shown, _central(fit.vectors, own, shown, most))
+        for own, shown in zip(seen, quoted, strict=True)
+    ]
+    documents = np.concatenate(read)
+    units = np.repeat(np.arange(len(groups)), [len(own) for own in read])
+    shown = places_within(units) < np.array([len(own) for own in quoted])[units]
+
+    texts = [corpus.texts[document] for document in documents.tolist()]
+    split = split_sentences([text[:_OPENING] for text in texts])
+    cut_short = np.array([len(text) > _OPENING for text in texts])[split.owners]
+    cut_short &= np.append(np.diff(split.owners) > 0, True)[: len(split)]
+    sentences = Passages.of(split.texts, units[split.owners], len(groups), fit.sorter.preparation.analyzer)
+    emphasis = _emphasis(fit, seen, sentences.words.terms.stems)
+    chosen = choose_sentences(
+        sentences, places_within(split.owners), _LENGTH, emphasis, shown[split.owners] | cut_short
+    )
+    found: list[list[Excerpt]] = [[] for _ in groups]
+    for at, owner in zip(chosen.tolist(), split.owners[chosen].tolist(), strict=True):
+        row = int(corpus.first_rows[documents[owner]]) + 1
+        found[units[owner]].append(Excerpt(row, " ".join(strip_markup(split.texts[at]).split())))
+    return [tuple(own) for own in found]
+
+
+def _quoted_rows(group: Group) -> list[int]:
+    return [*group.examples, *(row for part in group.subgroups for row in part.examples[:1])]
+
+
+def _central(vectors: Floats, documents: Ints, shown: Ints, most: int) -> Ints:
+    """The most central documents that are not shown already. A small group keeps nearly all."""
+    if not len(documents):
+        return documents
+    own = vectors[documents]
+    ranked = documents[np.argsort(-(own @ own.mean(axis=0)), kind="stable")]
+    return ranked[~np.isin(ranked, shown)][: min(most, max(len(documents) // 2, _READ // 4))]
+
+
+def _emphasis(fit: Fit, seen: list[Ints], stems: list[str]) -> Floats:
+    """(groups, stems) how far each term sets a group apart, by the fit's tokens, which hold no boilerplate."""
+    terms, places = fit.sample.terms, {stem: at for at, stem in enumerate(stems)}
+    columns = np.array([*(places.get(stem, -1) for stem in terms.stems), -1])[terms.form_terms]
+    presence = count_matrix(terms.form_ids, terms.tokens.offsets, columns, len(stems))
+    presence.data[:] = 1
+    sizes, labels = np.array([len(own) for own in seen]), np.full(presence.shape[0], -1)
+    labels[np.concatenate(seen)] = np.repeat(np.arange(len(seen)), sizes)
+    held = (indicator(labels, len(seen)) @ presence).toarray()
+    inside = held / np.maximum(sizes, 1)[:, None].astype(np.float32)
+    outside = (held.sum(axis=0) - held) / np.maximum(sizes.sum() - sizes, 1)[:, None].astype(np.float32)
+    return np.log1p(inside / (outside + _FLOOR))
+
+
+def _sentiments(
+    corpus: Corpus, labels: Ints, count: int, languages: tuple[str, ...]
+) -> list[GroupSentiment | None]:
+    if not set(languages) & set(COVERED):
+        return [None] * count
+    copies = np.bincount(corpus.places[corpus.places >= 0])
+    samples = [
+        _sample(corpus.texts, own, copies[own], _CHARACTERS // count) for own in members_of(labels, count)
+    ]
+    documents, places = np.unique(np.concatenate(samples), return_inverse=True)
+    texts = [corpus.texts[document][:_LONGEST_SCORED] for document in documents.tolist()]
+    scores = score_sentiment(texts, languages[0] if len(languages) == 1 else None)[places]
+    return [_tally(own) for own in np.split(scores, np.cumsum([len(own) for own in samples[:-1]], dtype=int))]
+
+
+def _sample(texts: list[str], documents: Ints, copies: Ints, characters: int) -> Ints:
+    """The documents of evenly spaced records, in the order of their hashes. Copies count as records."""
+    if not len(documents):
+        return documents
+    length = np.mean([min(len(texts[at]), _LONGEST_SCORED) + 1 for at in documents[:_LEAST_SCORED].tolist()])
+    records = int(copies.sum())
+    size = min(records, int(np.clip(characters / length, _LEAST_SCORED, _SCORED)))
+    return documents[np.searchsorted(np.cumsum(copies), (np.arange(size) + 0.5) * records / size, "right")]
+
+
+def _tally(scores: Floats) -> GroupSentiment | None:
+    """None if most of the records are in a language that is not covered."""
+    known = scores[~np.isnan(scores)]
+    if 2 * len(known) <= len(scores):
+        return None
+    negative, positive = (known <= -NEUTRAL).mean(), (known >= NEUTRAL).mean()
+    figures = known.mean(), negative, (np.abs(known) < NEUTRAL).mean(), positive
+    mean, negative, neutral, positive = (round(float(figure), 3) + 0.0 for figure in figures)
+    return GroupSentiment(mean, negative, neutral, positive, len(known))
