@@ -1,4 +1,4 @@
-"""Key phrases with no tagger: runs of content words that are frequent, early, rare elsewhere and noun-like."""
+"""Key phrases with no tagger: runs of words that are frequent, early, rare elsewhere and noun-like."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -29,11 +29,12 @@ _NOT_NOUNS = ("ed", "ly")
 
 @dataclass(frozen=True, eq=False)
 class _Candidates:
-    """Distinct phrases of each unit: where one use starts, its length in tokens, and the phrase's score."""
+    """Distinct phrases of each unit: where one use starts, their tokens, their score and their uses."""
 
     starts: Ints
     lengths: Ints
     scores: Floats
+    uses: Ints
 
 
 def key_phrases(texts: Sequence[str], count: int = 5, language: str | None = None) -> list[list[str]]:
@@ -112,7 +113,7 @@ def _candidates(passages: Passages, block: Block, positions: Ints, nouns: Floats
 
     starts = np.flatnonzero(content)
     keys = scramble(block.owners[block.holders[starts]].astype(np.uint64))
-    parts: list[tuple[Ints, Ints, Floats]] = []
+    parts: list[tuple[Ints, Ints, Floats, Ints]] = []
     shorter: tuple[Ints, Ints] | None = None
     for length in range(1, _LONGEST + 1):
         keys = scramble(keys + marks[starts + length - 1])
@@ -128,7 +129,7 @@ def _candidates(passages: Passages, block: Block, positions: Ints, nouns: Floats
         scores *= whole * (letters[last + 1] - letters[first] > 1)
         if shorter is not None:
             _drop_fragments(parts[-1][2], *shorter, first, uses, whole)
-        parts.append((first, np.full(len(first), length), scores))
+        parts.append((first, np.full(len(first), length), scores, uses))
         phrase_at = np.full(len(content) + 1, -1)
         phrase_at[starts] = phrases
         shorter, longer = (phrase_at, uses), goes_on[starts + length]
@@ -158,29 +159,26 @@ def _drop_fragments(
 
 
 def _choose(words: Words, block: Block, candidates: _Candidates, count: int, found: list[list[str]]) -> None:
-    """Add each unit's best phrases to `found`, but none that has most of its terms in those before it."""
+    """Add each unit's best phrases to `found`. Only a repeated one may share terms with those before it."""
     kept = np.flatnonzero(candidates.scores > 0)
     units = block.owners[block.holders[candidates.starts[kept]]] + block.units.start
     order = np.lexsort((candidates.starts[kept], -candidates.scores[kept].astype(np.float32), units))
     order = order[places_within(units[order]) < _TRIED * count]
-    starts, tokens = candidates.starts[kept[order]], words.terms.tokens
+    kept, tokens = kept[order], words.terms.tokens
+    starts, lengths = candidates.starts[kept], candidates.lengths[kept]
+    shareable = np.where(candidates.uses[kept] > 1, lengths // 2, 0)
     stems = words.terms.form_terms[words.terms.form_ids[block.tokens]].tolist()
     ids, gaps, written = tokens.ids[block.tokens].tolist(), tokens.gaps[block.tokens].tolist(), tokens.words
     said: set[int] = set()
-    for unit, start, end in zip(
-        units[order].tolist(),
-        starts.tolist(),
-        (starts + candidates.lengths[kept[order]]).tolist(),
-        strict=True,
-    ):
+    columns = (column.tolist() for column in (units[order], starts, starts + lengths, shareable))
+    for unit, start, end, most in zip(*columns, strict=True):
         phrases = found[unit]
-        if len(phrases) == count:
-            continue
         if not phrases:
             said.clear()
-        own = set(stems[start:end]) - {-1}
-        if 2 * len(own & said) <= len(own):
-            said |= own
+        shared = said.intersection(stems[start:end])
+        if len(phrases) < count and len(shared) <= most and not shared.issuperset(stems[start:end]):
+            said.update(stems[start:end])
+            said.discard(-1)
             phrase = written[ids[start]]
             for at in range(start + 1, end):
                 phrase += written[ids[at]] if gaps[at] == GAP_NONE else chr(gaps[at]) + written[ids[at]]

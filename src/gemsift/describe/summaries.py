@@ -44,7 +44,7 @@ class Length:
     """The most sentences and the most words that a summary may have. It always gets one sentence."""
 
     sentences: int
-    words: int
+    words: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +131,7 @@ def _cover(
         return rows
     held, sizes = concepts.held[rows], concepts.held @ concepts.terms
     weights, unsaid = concepts.weights.copy(), concepts.terms.copy()
-    room, chosen = np.full(units[-1] + 1, length.words), []
+    room, chosen = np.full(units[-1] + 1, length.words or lengths.sum()), []
     while len(rows) and len(chosen) < length.sentences:
         # Single precision makes ties of sums that differ only by their order, and a tie goes to the earlier.
         gains = ((held @ weights + 1e-6) * merits[rows]).astype(np.float32)

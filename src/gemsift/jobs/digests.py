@@ -89,7 +89,7 @@ def _central(vectors: Floats, documents: Ints, shown: Ints, most: int) -> Ints:
 
 
 def _emphasis(fit: Fit, seen: list[Ints], stems: list[str]) -> Floats:
-    """(groups, stems) how far each term sets a group apart, by the fit's tokens, which hold no boilerplate."""
+    """(groups, stems) how far each term sets a group apart, by the fit's tokens, which lack boilerplate."""
     terms, places = fit.sample.terms, {stem: at for at, stem in enumerate(stems)}
     columns = np.array([*(places.get(stem, -1) for stem in terms.stems), -1])[terms.form_terms]
     presence = count_matrix(terms.form_ids, terms.tokens.offsets, columns, len(stems))

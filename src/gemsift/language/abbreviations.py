@@ -6,7 +6,7 @@ import re
 _LEADING = frozenset(
     """mr mrs ms mx dr drs prof rev hon gen col capt lt sgt cpl sen gov pres mt messrs mme mlle sr sra srta
     dra dott ing mag dipl hr fr frl e.g i.e eg ie vs v.s cf viz approx incl excl esp attn z.b d.h u.a bzw ca
-    vgl bzgl ggf evtl inkl sog zzgl p.ej bijv т.е т.к ул им проф""".split()  # noqa: SIM905
+    vgl bzgl ggf evtl inkl sog zzgl p.ej bijv т.е т.к ул им проф p.s ps pvt""".split()  # noqa: SIM905
 )
 # These are words too, so they count only before a number.
 _NUMBERING = frozenset(

@@ -18,7 +18,7 @@ _BLOCK = 10_000
 _SURE = "。！？｡।॥؟۔።։။។"
 _MARK = re.compile(
     rf"[\0\n.!?…{_SURE}](?:(?<=[\0\n])|(?:[.!?…{_SURE}]| \.(?!\w))*"
-    r"(?P<closers>(?:[\"'“«»*_](?!\w)|[”’)\]）」』】》]|\s»(?!\w)|(?<=[。！？])\")*)"
+    r"(?P<closers>(?:[\"'“«»*_](?!\w)|[”’)\]）」』】》]|&(?:#34|quot);(?!\w)|\s[»)](?!\w)|(?<=[。！？])\")*)"
     r"(?:\s?[:;]-?[()DP](?!\w))?)(?=(?P<gap>\s{0,200})(?P<next>[^\s\0]{0,24}))"
 )
 _BULLET = re.compile(r"[-–—*+>#]+$|[•·▪◦‣●○■|]|\(?(?:\d{1,2}|[a-z])[.)]$")
@@ -120,6 +120,7 @@ def _ends_sentence(text: str, mark: re.Match[str], start: int) -> bool:
 
 def _lacks_space(before: str, stops: str, following: str) -> bool:
     """Whether a stop inside a run of characters is that of "Works well.Sounds good"."""
+    following = following.removeprefix("(") or following
     if not before or before[-1].isspace():
         return (
             following[0].isupper() and following[1:2].islower() and _FRESH_START.match(following) is not None
