@@ -10,12 +10,9 @@ from gemsift.errors import InputError, MissingExtraError
 from gemsift.language.lexicons import lexicon
 
 # Those of gemsift's languages for which spaCy publishes a small model.
-_MODELS = {code: f"{code}_core_web_sm" for code in ("en", "zh")} | {"no": "nb_core_news_sm"}
-_MODELS |= {
-    code: f"{code}_core_news_sm"
-    for code in ("ca", "da", "de", "el", "es", "fi", "fr", "it", "ja", "ko")
-    + ("nl", "pl", "pt", "ro", "ru", "sv", "uk")
-}
+_NEWS = ("ca", "da", "de", "el", "es", "fi", "fr", "it", "ja", "ko", "nl", "pl", "pt", "ro", "ru", "sv", "uk")
+_MODELS = {code: f"{code}_core_news_sm" for code in _NEWS}
+_MODELS |= {"en": "en_core_web_sm", "zh": "zh_core_web_sm", "no": "nb_core_news_sm"}
 _ENTITIES, _TREES = "doc.ents", "token.dep"
 
 

@@ -20,7 +20,7 @@ _NEGATION = {"neg", "ng"}
 _MODIFIER = {"compound", "amod", "nummod", "nmod", "poss", "flat", "flat:name", "pnc", "nk"}
 _RELATIVE_TAGS = {"WDT", "WP", "PRELS"}
 _RELATIVE_WORDS = {"that", "which", "who", "whom"}
-_DENIALS = {"no", "neither", "never", "nobody", "none", "nothing"}
+_DENIALS = {"no", "neither", "not"}
 # "I promised her to come": the one who promises comes, whereas "I asked her to come" means her.
 _SUBJECT_CONTROL = {"promise", "use", "spend", "make", "take", "have"}
 
@@ -50,8 +50,10 @@ class Triple(NamedTuple):
 
 def find_triples(sentence: Sentence) -> list[Triple]:
     tree = _Tree(sentence)
-    verbs = [at for at, word in enumerate(sentence.words) if tree.is_verb(at)]
-    return list(dict.fromkeys(triple for verb in verbs for triple in tree.triples(verb)))
+    verbs = filter(tree.is_verb, range(len(sentence.words)))
+    triples = dict.fromkeys(triple for verb in verbs for triple in tree.triples(verb))
+    # A title can hold a whole clause.
+    return [triple for triple in triples if triple.subject.span != triple.object.span]
 
 
 class _Tree:
@@ -78,8 +80,7 @@ class _Tree:
         else:
             pairs = [(subject, thing) for subject in subjects for thing in self.objects(verb)]
         for subject, thing in pairs:
-            if subject != thing:
-                yield self.triple(subject, verb, thing)
+            yield self.triple(subject, verb, thing)
         for preposition, thing in self.obliques(verb):
             for subject in subjects:
                 triple = self.triple(subject, verb, thing, preposition)
@@ -179,15 +180,16 @@ class _Tree:
         return True
 
     def negates(self, at: int) -> bool:
+        """The "not" of "if not" and of "not only" denies nothing."""
         word = self.words[at]
-        following = self.words[at + 1].text.lower() if at + 1 < len(self.words) else ""
+        before, after = (self.words[(at + step) % len(self.words)].text.lower() for step in (-1, 1))
         plain = word.dep in _NEGATION or "Polarity=Neg" in word.features
         no_longer = word.dep == "advmod" and self.under(at, _NEGATION)
-        return bool(plain or no_longer) and following != "only"
+        return bool(plain or no_longer) and before != "if" and after != "only"
 
     def is_denied(self, head: int) -> bool:
-        """As in "no refund" and "nobody"."""
-        own = [head, *self.under(head, {"det", "preconj"})]
+        """As in "no refund", whose short phrase loses the "no"."""
+        own = self.under(head, {"det", "preconj", "neg"})
         return any(self.words[at].text.lower() in _DENIALS for at in own)
 
     def argument(self, head: int) -> Argument:

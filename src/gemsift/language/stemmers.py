@@ -1,6 +1,7 @@
 """The ways to give the forms of a word one term: two stemmers, a dictionary of lemmas, or none."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 import Stemmer
 
@@ -10,6 +11,7 @@ from gemsift.language.lexicons import Lexicon, fold, language_codes
 SNOWBALL, PORTER, LEMMA, NONE = STEMMERS = ("snowball", "porter", "lemma", "none")
 # Those of gemsift's languages for which simplemma has no dictionary.
 _NO_DICTIONARY = frozenset({"bn", "ja", "ko", "ta", "th", "vi", "zh"})
+_WORDS_REMEMBERED = 100_000
 
 
 def check_stemmer(stemmer: str, language: Lexicon) -> None:
@@ -34,6 +36,17 @@ def stem_lines(lines: bytes, language: Lexicon, stemmer: str) -> list[bytes]:
     else:
         stems = Stemmer.Stemmer(algorithm, 0).stemWords(whole) if algorithm else whole
     return stems if all(stems) else [stem or word for stem, word in zip(stems, whole, strict=True)]
+
+
+def word_stemmer(language: Lexicon, stemmer: str) -> Callable[[str], str]:
+    """From one word as it is written to its stem."""
+    check_stemmer(stemmer, language)
+
+    @lru_cache(_WORDS_REMEMBERED)
+    def stem(word: str) -> str:
+        return stem_lines(fold(f"{word}\n", language.code).encode(), language, stemmer)[0].decode() or word
+
+    return stem
 
 
 def lemmatizer(language: Lexicon) -> Callable[[str], str]:

@@ -1,5 +1,6 @@
 """A parsed sentence as plain values, so that nothing which reads one needs spaCy."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 #: Labels of entities that measure something, and name nothing.
@@ -48,14 +49,14 @@ class Sentence(NamedTuple):
     def write(self, span: Span | None = None) -> str:
         """A span, or the whole sentence, on one line."""
         words = self.words if span is None else self.words[span.first : span.end]
-        spaces = (" " * (word.start > before.end) for before, word in zip(words, words[1:], strict=False))
+        spaces = (" " * (word.start > before.end) for before, word in pairwise(words))
         return words[0].text + "".join(gap + word.text for gap, word in zip(spaces, words[1:], strict=True))
 
     def names(self) -> list[Span]:
         """The entities that name something, without a leading "the", a trailing "'s", or quotes."""
         found = []
         for first, end, label in self.entities:
-            while first < end and (self.words[first].pos in ("DET", "PUNCT")):
+            while first < end and self.words[first].pos in ("DET", "PUNCT"):
                 first += 1
             while first < end and self.words[end - 1].pos in ("PART", "PUNCT"):
                 end -= 1
