@@ -9,11 +9,13 @@ from gemsift.language.tokens import Tokens
 from gemsift.language.valence import ROLES, Valences
 
 (
-    PLAIN, OPINION, HINT, SYMBOL, NEGATION, DEGREE, EXCESS,
+    PLAIN, OPINION, HINT, SYMBOL, NEGATION, DEGREE, EMPHASIS, EXCESS,
     CONTRAST, CONCESSION, CONDITION, WISH, FILLER, BOUNDARY, STOP,
 ) = range(len(ROLES))  # fmt: skip
 # Words, not counting fillers, that a negation reaches over: "not sure I would recommend".
-_SCOPE = 4
+_SCOPE = 5
+# Once it has met an opinion, it reaches only a second one close by: "not clean or quiet".
+_FURTHER_SCOPE = 3
 # "Not good" is nearly as bad as "bad", but "not awful" is faint praise.
 _NEGATED_PRAISE, _NEGATED_BLAME = -0.8, -0.45
 # What follows "but" is the writer's verdict.
@@ -22,6 +24,10 @@ _BEFORE_CONTRAST, _AFTER_CONTRAST = 0.4, 1.3
 _WISHED_PRAISE = -0.2
 # Writers soften complaints and pad them with courtesies, so blame counts for more than praise.
 _BLAME = 1.2
+# As strong as "very".
+_EMPHASIS = 1.3
+# "Very very very" adds no more after this.
+_MOST_DEGREE = 2.0
 # Fillers and words of degree that may stand between two words of a phrase.
 _SKIPS = 2
 
@@ -62,11 +68,10 @@ def _join_phrases(
                 for choice in range(choices[slot], choices[slot + 1]):
                     found |= accepted[choice] == entries[at]
                 role = roles[entries[at]]
+                allowed = reaches[slot] + (_SKIPS if role in (FILLER, DEGREE, EMPHASIS) else 0)
                 if found:
                     slot, passed = slot + 1, 0
-                elif (
-                    passed < (_SKIPS if role in (FILLER, DEGREE) else 0) + reaches[slot] and role != CONTRAST
-                ):
+                elif passed < allowed and role not in (CONTRAST, NEGATION):
                     passed += 1
                 else:
                     break
@@ -98,9 +103,14 @@ def _add(
             role, value, worth = roles[entries[token]], values[entries[token]], 0.0
             if gaps[token] == GAP_BREAK or role in (STOP, CONTRAST, SYMBOL):
                 scope, degree, mood, wished = 0, 1.0, 1.0, False
+            after = token + 1
+            while after < end and entries[after] < 0:
+                after += 1
+            last = after == end or gaps[after] == GAP_BREAK
+            following = STOP if last else roles[entries[after]]
+            if role == EMPHASIS:
+                role, value = (DEGREE, _EMPHASIS) if following == OPINION else (OPINION, value)
             if role == EXCESS:
-                last = token + 1 == end or gaps[token + 1] == GAP_BREAK
-                following = roles[max(entries[token + 1], 0)] if not last else STOP
                 if scope == 0 and following not in (STOP, SYMBOL, BOUNDARY, CONTRAST, FILLER):
                     worth, wished = value, True
             elif role in (OPINION, SYMBOL) and value != 0:
@@ -108,12 +118,12 @@ def _add(
                 if scope > 0:
                     worth = value * (_NEGATED_PRAISE if value > 0 else _NEGATED_BLAME)
                     total, size, owed = total - owed, size - abs(owed), 0.0
-                    scope = min(scope, 3)
+                    scope = min(scope, _FURTHER_SCOPE)
                 elif wished and value > 0:
                     worth = value * _WISHED_PRAISE
             elif role == HINT and scope == 0 and not wished:
                 worth = value * degree
-            elif role in (NEGATION, WISH):
+            elif role == WISH or (role == NEGATION and not last):
                 worth = value
             worth *= stress * mood * (_BLAME if worth < 0 else 1.0)
             total, size = total + worth, size + abs(worth)
@@ -121,7 +131,7 @@ def _add(
             if role == NEGATION:
                 scope, owed = _SCOPE, worth
             elif role == DEGREE:
-                degree *= value if degree < 2 else 1.0
+                degree *= value if degree < _MOST_DEGREE else 1.0
             elif role != FILLER:
                 scope, degree = (0 if role == BOUNDARY else max(scope - 1, 0)), 1.0
             if role in (CONDITION, CONCESSION):

@@ -31,7 +31,7 @@ _EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 _EMOTICON = re.compile(
     r"[:;=<^](?:(?<=[:;=])(?<!\d.)['-]?[()DP/|\[\]](?![\w/])|(?<=<)(?<!\w.)/?3(?![\w.,])|(?<=\^)_?\^)"
 )
-_MARKS_OUT_OF = re.compile(r"(?<![\w/])1?0/(?:10|5)(?![\w/])")
+_GRADE = re.compile(r"[01A](?<![\w/].)(?:0?/10|/5|\+)(?![\w/])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +57,17 @@ def score_sentiment(texts: Sequence[str], language: str | None = None) -> Floats
     return np.where(np.isin(readings.languages, COVERED), readings.scores, np.nan)
 
 
+def checked_language(language: str | None) -> str | None:
+    """The code of "de" or "pt-BR". A language may have a classifier although it has no word lists here."""
+    if language is None:
+        return None
+    found = re.fullmatch(r"([a-z]{2})(?:[-_]\w+)*", language.strip().lower())
+    return found[1] if found else lexicon(language).code
+
+
 def read_sentiment(texts: Sequence[str], language: str | None = None) -> Readings:
     """Scores and languages. A text too short to tell its language takes the commonest of the others'."""
-    code = None if language is None else lexicon(language).code
+    code = checked_language(language)
     if not len(texts):
         return Readings(np.zeros(0), np.zeros(0, str))
     lists = valences()
@@ -67,7 +75,8 @@ def read_sentiment(texts: Sequence[str], language: str | None = None) -> Reading
     scores, filled, guesses, sure = map(np.concatenate, zip(*blocks, strict=True))
     if code is None:
         usual = np.bincount(guesses[guesses >= 0], minlength=1).argmax()
-        codes = np.array([*language_codes(), UNDETERMINED])[np.where(sure, guesses, usual)]
+        # The last serves emoji alone, which mean the same in any language and have no say in the commonest.
+        codes = np.array([*language_codes(), UNDETERMINED, "en"])[np.where(sure, guesses, usual)]
     return Readings(scores, np.where(filled, code or codes, ""))
 
 
@@ -93,8 +102,8 @@ def _spell_out(texts: Sequence[str], lists: Valences) -> list[str]:
 
     joined = " \0".join([text.replace("\0", " ") if "\0" in text else text for text in texts]) + " "
     joined = _EMOTICON.sub(word, joined if joined.isascii() else _EMOJI.sub(word, joined))
-    if "0/10" in joined or "0/5" in joined:
-        joined = _MARKS_OUT_OF.sub(word, joined)
+    if "0/" in joined or "A+" in joined:
+        joined = _GRADE.sub(word, joined)
     for mark, (stop, _) in STOPS.items():
         joined = joined.replace(f"{mark} ", f"{mark} {stop} ").replace(f"{mark}\n", f"{mark} {stop} ")
     return joined.replace("\n\n", f". {STOPS['.'][0]} ").split("\0")
@@ -121,9 +130,7 @@ def _guess_languages(tokens: Tokens, english: Flags, written: Flags) -> tuple[In
     guesses = np.where(lead > 0, rival, np.where(lead < 0, 0, -1))
     sure = (lead >= _LEAD) | (lead <= -_LEAD) | ((lead < 0) & (against == 0))
     lengths = _count(tokens, written)
-    # Emoji alone mean the same in any language.
-    sure |= (lengths == 0) & (_count(tokens, ~written) > 0)
-    guesses[(lengths == 0) & sure] = 0
+    sure |= lengths == 0
     if not tokens.lines.isascii():
         firsts = [ord(word[0]) for word in tokens.words]
         unlatin = np.array([first >= _PAST_LATIN and first not in _VIETNAMESE for first in firsts])

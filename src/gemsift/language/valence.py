@@ -13,9 +13,10 @@ from gemsift.compute.arrays import Bytes, Floats, Ints, offsets_of
 from gemsift.language.lexicons import fold
 
 #: What a word or phrase does. Its value is a valence, except that of DEGREE, CONCESSION, CONDITION and STOP,
-#: which is a factor. A HINT is a valence guessed from the word vectors.
+#: which is a factor. A HINT is a valence guessed from the word vectors. An EMPHASIS is a word of degree
+#: before an opinion ("awfully good"), and otherwise an opinion itself.
 ROLES = (
-    *("plain", "opinion", "hint", "symbol", "negation", "degree", "excess"),
+    *("plain", "opinion", "hint", "symbol", "negation", "degree", "emphasis", "excess"),
     *("contrast", "concession", "condition", "wish", "filler", "boundary", "stop"),
 )
 #: The end of a sentence, written as a word so that it outlives tokenising, and what the sentence counts for.
