@@ -80,7 +80,8 @@ def test_other_languages_and_empty_texts_get_no_score():
         "fr": "Le service est terrible et je ne reviendrai pas.",
         "es": "La comida estaba muy buena y el servicio también.",
         "ru": "Это очень хороший товар",
-        "zh": "这个产品是很好的",
+        "zh": "优质产品",
+        "ja": "これはとても良い商品です",
         "und": "ძალიან კარგი",
         "": " ... ",
     }
@@ -93,7 +94,7 @@ def test_other_languages_and_empty_texts_get_no_score():
         "It is a lamp for the desk",
     ]
     assert read_sentiment(texts).languages.tolist()[: len(others)] == list(others)
-    assert np.isnan(score_sentiment(texts)).tolist() == [True] * 8 + [False] * 4
+    assert np.isnan(score_sentiment(texts)).tolist() == [True] * 9 + [False] * 4
 
 
 def test_a_text_too_short_to_tell_follows_the_others():

@@ -8,23 +8,20 @@ import numpy as np
 
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.blocks import map_blocks
-from gemsift.language.detection import _hits, _look_up
 from gemsift.language.lexicons import UNDETERMINED, language_codes, lexicon
 from gemsift.language.opinion_rules import OPINION, STOP, SYMBOL, add_opinions
-from gemsift.language.tokens import Tokens, tokenize
+from gemsift.language.text_languages import count_flagged, guess_languages
+from gemsift.language.tokens import tokenize
 from gemsift.language.valence import STOPS, Valences, valences
 
 #: A score nearer to 0 than this is neutral. It is the band that VADER's authors use.
 NEUTRAL = 0.05
 #: The languages that the lists cover.
-COVERED = ("en",)
+COVERED: tuple[str, ...] = ("en",)
 # Each text holds this much neutral weight, and each word adds a little. So one "good" scores about a half,
 # and a long text scores by the balance and density of its opinions, not by their number.
 _RESERVE, _RESERVE_A_WORD = 1.5, 0.05
-# One function word may be an accident ("die", "son"). A lead of two settles a text's language.
-_LEAD = 2
-# The first code point past the Latin script and its marks, and the block of Vietnamese letters.
-_PAST_LATIN, _VIETNAMESE = 0x370, range(0x1E00, 0x1F00)
+# Texts scored at once, which bounds the memory that their tokens take.
 _BLOCK = 20_000
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 # The first character comes before any look behind, which makes the search several times faster.
@@ -81,17 +78,17 @@ def read_sentiment(texts: Sequence[str], language: str | None = None) -> Reading
 
 
 def _read_block(texts: Sequence[str], lists: Valences, detect: bool) -> tuple[Floats, Flags, Ints, Flags]:
-    """Each text's score, whether it holds anything, and the results of `_guess_languages`."""
+    """Each text's score, whether it holds anything, and the results of `guess_languages`."""
     tokens = tokenize(_spell_out(texts, lists))
     word_entries = lists.look_up(tokens.lines)
     sums, sizes = add_opinions(tokens, word_entries[tokens.ids], lists)
     roles = lists.roles[word_entries]
-    lengths = _count(tokens, roles != STOP)
+    lengths = count_flagged(tokens, roles != STOP)
     scores = sums / (sizes + _RESERVE + _RESERVE_A_WORD * lengths)
     if not detect:
         return scores, lengths > 0, np.zeros(len(texts), np.int64), np.ones(len(texts), bool)
     english = (roles == OPINION) & (lists.values[word_entries] != 0)
-    return scores, lengths > 0, *_guess_languages(tokens, english, (roles != STOP) & (roles != SYMBOL))
+    return scores, lengths > 0, *guess_languages(tokens, english, (roles != STOP) & (roles != SYMBOL))
 
 
 def _spell_out(texts: Sequence[str], lists: Valences) -> list[str]:
@@ -107,34 +104,3 @@ def _spell_out(texts: Sequence[str], lists: Valences) -> list[str]:
     for mark, (stop, _) in STOPS.items():
         joined = joined.replace(f"{mark} ", f"{mark} {stop} ").replace(f"{mark}\n", f"{mark} {stop} ")
     return joined.replace("\n\n", f". {STOPS['.'][0]} ").split("\0")
-
-
-def _count(tokens: Tokens, words: Flags) -> Ints:
-    """(documents,) how many tokens are among the flagged words."""
-    return np.diff(np.searchsorted(np.flatnonzero(words[tokens.ids]), tokens.offsets))
-
-
-def _guess_languages(tokens: Tokens, english: Flags, written: Flags) -> tuple[Ints, Flags]:
-    """Each text's likeliest language, as a place in `language_codes`, and whether that is beyond doubt.
-
-    The place is -1 with nothing to go by, and one past the end for a script that no list accounts for.
-    Listed opinions count for English as function words do, since many a review has nothing else.
-    """
-    codes = language_codes()
-    _, listed, bits = _look_up(tokens, np.arange(len(tokens.counts)), codes)
-    hits = _hits(tokens, listed, bits)
-    rivals = hits.counts[:, 1:]
-    rival, against = rivals.argmax(axis=1) + 1, rivals.max(axis=1).astype(np.int64)
-    own, opinions = hits.counts[:, 0].astype(np.int64), _count(tokens, english)
-    lead = against - own - opinions.clip(0, _LEAD)
-    guesses = np.where(lead > 0, rival, np.where(lead < 0, 0, -1))
-    sure = (lead >= _LEAD) | (lead <= -_LEAD) | ((lead < 0) & (against == 0))
-    lengths = _count(tokens, written)
-    sure |= lengths == 0
-    if not tokens.lines.isascii():
-        firsts = [ord(word[0]) for word in tokens.words]
-        unlatin = np.array([first >= _PAST_LATIN and first not in _VIETNAMESE for first in firsts])
-        foreign = 2 * _count(tokens, unlatin) > lengths
-        guesses[foreign] = np.where(against > own, rival, len(codes))[foreign]
-        sure |= foreign
-    return guesses, sure
