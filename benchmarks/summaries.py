@@ -7,6 +7,7 @@ with stop words. A topic's F is the mean over its references, and a set's the me
 
 - summary_opinosis: 20 words, about the references' mean length. Each line is a record, grouped by topic.
 - bbc_news: 40 words of an article's body, against its title and lead paragraph, which are taken out.
+- bbc_titles: 30 words of the whole body, against the title.
 
 LexRank runs as sumy documents it, with its English stemmer and stop words. NLTK's tokenizers need a download,
 so it is given the sentences, and a regular expression for words.
@@ -19,7 +20,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from types import SimpleNamespace
@@ -50,14 +51,18 @@ def opinosis(data, most):
     return table, dict(zip(topics["id"], lines, strict=True)), references, 20
 
 
-def news(data, most):
+def news(data, most, opening=2, budget=40):
+    """The reference is an article's first `opening` paragraphs, and the text the rest."""
     articles = load(data, "bbc_news").unique("text", keep="first", maintain_order=True)
     articles = articles.sample(most or ARTICLES, seed=0)
-    parts = {name: text.split("\n\n", 2) for name, text in articles.select("id", "text").rows()}
-    parts = {name: own for name, own in parts.items() if len(own) == 3}
-    table = pl.DataFrame({"id": list(parts), "text": [own[2] for own in parts.values()]})
-    sentences = {name: split_sentences([own[2]]).texts for name, own in parts.items()}
-    return table, sentences, {name: [" ".join(own[:2])] for name, own in parts.items()}, 40
+    parts = {name: text.split("\n\n", opening) for name, text in articles.select("id", "text").rows()}
+    parts = {name: own for name, own in parts.items() if len(own) > opening}
+    table = pl.DataFrame({"id": list(parts), "text": [own[-1] for own in parts.values()]})
+    sentences = {name: split_sentences([own[-1]]).texts for name, own in parts.items()}
+    return table, sentences, {name: [" ".join(own[:-1])] for name, own in parts.items()}, budget
+
+
+SETS = {"summary_opinosis": opinosis, "bbc_news": news, "bbc_titles": partial(news, opening=1, budget=30)}
 
 
 def ours(table, budget):
@@ -105,8 +110,7 @@ def rouge(summaries, references, cut=None):
 def compare(arguments):
     header("set", "method", "words", "ROUGE-1", "ROUGE-2", "words, cut", "ROUGE-1, cut", "ROUGE-2, cut", "s")
     for name in arguments.sets:
-        read = opinosis if name == "summary_opinosis" else news
-        table, sentences, references, budget = read(arguments.data, arguments.topics or None)
+        table, sentences, references, budget = SETS[name](arguments.data, arguments.topics or None)
         seconds, found = best_time(lambda t=table, b=budget: ours(t, b), 3)
         longer = ours(table, 2 * budget)
         show(name, "gemsift", *rouge(found, references), *rouge(longer, references, budget), seconds)
@@ -170,7 +174,7 @@ def splitting(arguments):
 
 def main():
     parts = {"rouge": compare, "scale": scale, "sentences": splitting}
-    parser = options(__doc__, ("summary_opinosis", "bbc_news"))
+    parser = options(__doc__, tuple(SETS))
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--topics", type=int, help="only this many topics or articles")
     parser.add_argument("--rows", type=int, default=500_000, help="rows of the large input")

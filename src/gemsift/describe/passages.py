@@ -61,10 +61,14 @@ class Passages:
         return np.diff(self.words.terms.tokens.offsets)
 
     @cached_property
+    def frequencies(self) -> Ints:
+        """(stems,) how many passages hold each term."""
+        return np.bincount(self.words.presence.indices, minlength=self.words.terms.stem_count)
+
+    @cached_property
     def rarities(self) -> Floats:
         """(stems,) a smooth inverse frequency among the passages, from 1 for a term that all of them hold."""
-        held = np.bincount(self.words.presence.indices, minlength=self.words.terms.stem_count)
-        return 1 + np.log((1 + len(self.units)) / (1 + held))
+        return 1 + np.log((1 + len(self.units)) / (1 + self.frequencies))
 
     def blocks(self) -> Iterator[Block]:
         offsets = self.words.terms.tokens.offsets

@@ -1,8 +1,9 @@
 """Extractive summaries: the few sentences that between them cover the most of what a unit keeps saying.
 
-A unit's concepts are its terms and its pairs of neighbouring words, each weighted by its use. Sentences
-are taken greedily by the weight that they newly cover, for their length. That is budgeted maximum
-coverage, so a sentence that repeats an earlier one gains nothing, and no two sentences are ever compared.
+A unit's concepts are its terms and its pairs of neighbouring words, weighted by its use of them against
+the other units'. Sentences are taken greedily by the weight that they newly cover, for their length. That
+is budgeted maximum coverage: a sentence that repeats an earlier one gains little, and no two sentences are
+ever compared.
 """
 
 from dataclasses import dataclass
@@ -19,14 +20,14 @@ from gemsift.language.scanner import GAP_BREAK
 
 # A document's first sentence counts this much more than a late one, and its nth 1/n of that.
 _LEAD = 3.0
-# A pair of words counts this much beside a term.
+# A pair of words gets this share of the weight of its terms.
 _PAIR = 0.5
-# Taken from each concept's count, so that what is said once weighs little.
-_DISCOUNT = 0.7
 # What a sentence costs beside its words. Without it, fragments of two words would win.
-_OVERHEAD = 10
-_POWER = 1.0
-_COST = 1.0
+_OVERHEAD = 20
+# Added to a term's share of the other units' sentences, so that being absent from them is not enough.
+_FLOOR = 0.01
+# A covered concept keeps this share of its weight, which holds the later sentences to the subject.
+_REMAINS = 0.1
 # A sentence with fewer words than this is a heading or an exclamation, and counts for less.
 _SHORT = 5
 # A sentence is a repetition unless this share of its terms is new to the summary.
@@ -62,42 +63,37 @@ class _Concepts:
 
 
 def choose_sentences(
-    sentences: Passages,
-    positions: Ints,
-    length: Length,
-    emphasis: Floats | None = None,
-    said: Flags | None = None,
+    sentences: Passages, positions: Ints, length: Length, barred: Flags | None = None
 ) -> Ints:
     """The sentences of each unit's summary, unit after unit, and the best first within each.
 
     Args:
         positions: (sentences,) each sentence's place in its document.
-        emphasis: (units, stems) factors for the terms' weights.
-        said: (sentences,) those that the reader has seen already. They are never chosen.
+        barred: (sentences,) those that count towards the weights, but may not be chosen.
     """
     terms = sentences.words.terms
     dangling = np.array([form in _DANGLING for form in terms.forms] + [False])
     openers = np.append(terms.form_ids, -1)[terms.tokens.offsets[:-1]]
     merits = np.where(dangling[openers], _DANGLES, 1) * np.minimum(sentences.lengths / _SHORT, 1) ** 2
-    merits /= (sentences.lengths + _OVERHEAD) ** _COST
-    prints = terms.per_document(terms.form_hashes)
+    merits /= sentences.lengths + _OVERHEAD
+    # Signatures and pasted sentences count once in a unit, however often they come.
+    prints = terms.per_document(terms.form_hashes) + scramble(sentences.units.astype(np.uint64))
+    distinct = np.zeros(len(prints), bool)
+    distinct[np.unique(prints, return_index=True)[1]] = True
+    counts = distinct * (1 + _LEAD / (1 + positions))
+    free = distinct & (sentences.lengths > 0) & (True if barred is None else ~barred)
 
     def choose(block: Block) -> Ints:
         own = block.passages
-        # Signatures and pasted sentences count once in a unit, however often they come.
-        distinct = np.zeros(len(block.owners), bool)
-        distinct[np.unique(prints[own] + scramble(block.owners.astype(np.uint64)), return_index=True)[1]] = (
-            True
+        concepts = _concepts(sentences, block, counts[own])
+        return own.start + _cover(
+            concepts, block.owners, merits[own], sentences.lengths[own], free[own], length
         )
-        counts = distinct * (1 + _LEAD / (1 + positions[own]))
-        free = distinct & (sentences.lengths[own] > 0) & (True if said is None else ~said[own])
-        concepts = _concepts(sentences, block, counts, emphasis)
-        return own.start + _cover(concepts, block.owners, merits[own], sentences.lengths[own], free, length)
 
     return np.concatenate([np.zeros(0, np.int64), *map_items(choose, sentences.blocks())])
 
 
-def _concepts(sentences: Passages, block: Block, counts: Floats, emphasis: Floats | None) -> _Concepts:
+def _concepts(sentences: Passages, block: Block, counts: Floats) -> _Concepts:
     terms = sentences.words.terms
     forms = terms.form_ids[block.tokens]
     stems, content = terms.form_terms[forms], sentences.words.kinds[forms] == CONTENT
@@ -113,13 +109,20 @@ def _concepts(sentences: Passages, block: Block, counts: Floats, emphasis: Float
     holders = block.holders[np.append(singles, pairs)]
     held = csr_matrix((np.ones(len(holders)), (holders, concepts)), (len(counts), len(distinct)))
     held.data[:] = 1
-    stress = content.astype(float)
-    if emphasis is not None:
-        stress[singles] = emphasis[units[singles] + block.units.start, stems[singles]]
+
+    own, stress = concepts[: len(singles)], np.zeros(len(forms))
+    sizes = np.bincount(block.owners)[units[singles]]
+    stress[singles] = _contrast(sentences, stems[singles], np.bincount(held.indices)[own], sizes)
     factors, is_term = np.zeros(len(distinct)), np.zeros(len(distinct))
-    factors[concepts] = np.append(stress[singles], _PAIR * (stress[pairs] + stress[pairs + 1]) / 2)
-    is_term[concepts[: len(singles)]] = 1
-    return _Concepts(held, factors * np.maximum(counts @ held - _DISCOUNT, 0) ** _POWER, is_term)
+    factors[concepts] = np.append(stress[singles], _PAIR * (stress[pairs] + stress[pairs + 1]))
+    is_term[own] = 1
+    return _Concepts(held, factors * (counts @ held), is_term)
+
+
+def _contrast(sentences: Passages, stems: Ints, held: Ints, sizes: Ints) -> Floats:
+    """How far terms set their units apart, given that `held` of a unit's `sizes` sentences hold each."""
+    outside = (sentences.frequencies[stems] - held) / np.maximum(len(sentences.units) - sizes, 1)
+    return np.log1p(held / sizes / (outside + _FLOOR))
 
 
 def _cover(
@@ -138,7 +141,8 @@ def _cover(
         best = _best_of_each(units[rows], np.where(lengths[rows] <= room[units[rows]], gains, -1 / gains))
         chosen.append(rows[best])
         covered = held[best].indices
-        weights[covered] = unsaid[covered] = 0
+        weights[covered] *= _REMAINS
+        unsaid[covered] = 0
         room[units[rows[best]]] -= lengths[rows[best]]
         new = held @ unsaid
         kept = (new >= np.maximum(_LEAST_NEW * sizes[rows], 1)) & (lengths[rows] <= room[units[rows]])

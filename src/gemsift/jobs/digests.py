@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats, Ints, members_of
-from gemsift.compute.sparse import count_matrix, indicator
+from gemsift.compute.arrays import Flags, Floats, Ints, members_of
 from gemsift.describe.passages import Passages, places_within
 from gemsift.describe.summaries import Length, choose_sentences
 from gemsift.features.corpus import Corpus
@@ -19,14 +18,11 @@ from gemsift.results.grouping import Excerpt, Group, GroupSentiment
 _LENGTH = Length(sentences=3, words=80)
 # Documents looked at in a group. The more central half of them is read, up to a limit over all groups.
 _SEEN, _READ, _READ_IN_ALL = 240, 80, 2400
-# Characters read from each: a subject shows early, and what comes late is seldom clear by itself.
-_OPENING = 500
-# Added to a term's share of documents, so that being absent from the other groups is not enough.
-_FLOOR = 0.01
+# Characters read from each, about as many as a quote shows: a subject shows early, and what comes late
+# is seldom clear by itself. A group of few documents reads further into them.
+_OPENING, _LONGEST_READ = 500, 5_000
 # Records scored in a group, which gives a share to within 5 points, and characters over all groups.
-_SCORED, _LEAST_SCORED, _CHARACTERS = 400, 40, 700_000
-# Only this many characters of a record are scored, so that a few books cost no more than many reviews.
-_LONGEST_SCORED = 5_000
+_SCORED, _LEAST_SCORED, _CHARACTERS = 400, 40, 1_000_000
 
 
 def add_digests(
@@ -47,27 +43,16 @@ def add_digests(
 
 
 def _summaries(groups: Sequence[Group], fit: Fit, corpus: Corpus, labels: Ints) -> list[tuple[Excerpt, ...]]:
-    seen = [fit.learned[own[:_SEEN]] for own in members_of(labels[fit.learned], len(groups))]
-    quoted = [corpus.places[np.array(_quoted_rows(group), int) - 1] for group in groups]
     most = int(np.clip(_READ_IN_ALL // len(groups), _READ // 4, _READ))
-    # The examples come first, so that a copy of one of their sentences is known for what it is.
-    read = [
-        np.append(shown, _central(fit.vectors, own, shown, most))
-        for own, shown in zip(seen, quoted, strict=True)
-    ]
-    documents = np.concatenate(read)
-    units = np.repeat(np.arange(len(groups)), [len(own) for own in read])
-    shown = places_within(units) < np.array([len(own) for own in quoted])[units]
-
+    documents, units, quoted = _documents(groups, fit, corpus, labels, most)
+    limits = np.clip(most * _OPENING // np.bincount(units)[units], _OPENING, _LONGEST_READ).tolist()
     texts = [corpus.texts[document] for document in documents.tolist()]
-    split = split_sentences([text[:_OPENING] for text in texts])
-    cut_short = np.array([len(text) > _OPENING for text in texts])[split.owners]
-    cut_short &= np.append(np.diff(split.owners) > 0, True)[: len(split)]
+    split = split_sentences([text[:limit] for text, limit in zip(texts, limits, strict=True)])
+    last = np.diff(split.owners, append=-1) != 0
+    cut_short = last & np.greater([len(text) for text in texts], limits)[split.owners]
+    barred = cut_short | (quoted[split.owners] & (split.starts < _OPENING))
     sentences = Passages.of(split.texts, units[split.owners], len(groups), fit.sorter.preparation.analyzer)
-    emphasis = _emphasis(fit, seen, sentences.words.terms.stems)
-    chosen = choose_sentences(
-        sentences, places_within(split.owners), _LENGTH, emphasis, shown[split.owners] | cut_short
-    )
+    chosen = choose_sentences(sentences, places_within(split.owners), _LENGTH, barred)
     found: list[list[Excerpt]] = [[] for _ in groups]
     for at, owner in zip(chosen.tolist(), split.owners[chosen].tolist(), strict=True):
         row = int(corpus.first_rows[documents[owner]]) + 1
@@ -75,8 +60,21 @@ def _summaries(groups: Sequence[Group], fit: Fit, corpus: Corpus, labels: Ints) 
     return [tuple(own) for own in found]
 
 
-def _quoted_rows(group: Group) -> list[int]:
-    return [*group.examples, *(row for part in group.subgroups for row in part.examples[:1])]
+def _documents(
+    groups: Sequence[Group], fit: Fit, corpus: Corpus, labels: Ints, most: int
+) -> tuple[Ints, Ints, Flags]:
+    """The documents to read, the group of each, and whether its card quotes it.
+
+    Quoted ones come first, so that a copy of one of their sentences is known for what it is.
+    """
+    read, quoted = [], []
+    for group, members in zip(groups, members_of(labels[fit.learned], len(groups)), strict=True):
+        rows = [*group.examples, *(row for part in group.subgroups for row in part.examples[:1])]
+        shown = corpus.places[np.array(list(dict.fromkeys(rows)), int) - 1]
+        others = _central(fit.vectors, fit.learned[members[:_SEEN]], shown, most)
+        read.append(np.append(shown, others))
+        quoted += [True] * len(shown) + [False] * len(others)
+    return np.concatenate(read), np.repeat(np.arange(len(read)), [len(own) for own in read]), np.array(quoted)
 
 
 def _central(vectors: Floats, documents: Ints, shown: Ints, most: int) -> Ints:
@@ -86,20 +84,6 @@ def _central(vectors: Floats, documents: Ints, shown: Ints, most: int) -> Ints:
     own = vectors[documents]
     ranked = documents[np.argsort(-(own @ own.mean(axis=0)), kind="stable")]
     return ranked[~np.isin(ranked, shown)][: min(most, max(len(documents) // 2, _READ // 4))]
-
-
-def _emphasis(fit: Fit, seen: list[Ints], stems: list[str]) -> Floats:
-    """(groups, stems) how far each term sets a group apart, by the fit's tokens, which lack boilerplate."""
-    terms, places = fit.sample.terms, {stem: at for at, stem in enumerate(stems)}
-    columns = np.array([*(places.get(stem, -1) for stem in terms.stems), -1])[terms.form_terms]
-    presence = count_matrix(terms.form_ids, terms.tokens.offsets, columns, len(stems))
-    presence.data[:] = 1
-    sizes, labels = np.array([len(own) for own in seen]), np.full(presence.shape[0], -1)
-    labels[np.concatenate(seen)] = np.repeat(np.arange(len(seen)), sizes)
-    held = (indicator(labels, len(seen)) @ presence).toarray()
-    inside = held / np.maximum(sizes, 1)[:, None].astype(np.float32)
-    outside = (held.sum(axis=0) - held) / np.maximum(sizes.sum() - sizes, 1)[:, None].astype(np.float32)
-    return np.log1p(inside / (outside + _FLOOR))
 
 
 def _sentiments(
@@ -112,7 +96,7 @@ def _sentiments(
         _sample(corpus.texts, own, copies[own], _CHARACTERS // count) for own in members_of(labels, count)
     ]
     documents, places = np.unique(np.concatenate(samples), return_inverse=True)
-    texts = [corpus.texts[document][:_LONGEST_SCORED] for document in documents.tolist()]
+    texts = [corpus.texts[document][:_LONGEST_READ] for document in documents.tolist()]
     scores = score_sentiment(texts, languages[0] if len(languages) == 1 else None)[places]
     return [_tally(own) for own in np.split(scores, np.cumsum([len(own) for own in samples[:-1]], dtype=int))]
 
@@ -121,7 +105,7 @@ def _sample(texts: list[str], documents: Ints, copies: Ints, characters: int) ->
     """The documents of evenly spaced records, in the order of their hashes. Copies count as records."""
     if not len(documents):
         return documents
-    length = np.mean([min(len(texts[at]), _LONGEST_SCORED) + 1 for at in documents[:_LEAST_SCORED].tolist()])
+    length = np.mean([min(len(texts[at]), _LONGEST_READ) + 1 for at in documents[:_LEAST_SCORED].tolist()])
     records = int(copies.sum())
     size = min(records, int(np.clip(characters / length, _LEAST_SCORED, _SCORED)))
     return documents[np.searchsorted(np.cumsum(copies), (np.arange(size) + 0.5) * records / size, "right")]

@@ -24,7 +24,7 @@ _MARK = re.compile(
 _BULLET = re.compile(r"[-–—*+>#]+$|[•·▪◦‣●○■|]|\(?(?:\d{1,2}|[a-z])[.)]$")
 _OTHER_BREAKS = re.compile(r"<(?:br ?/?|/?(?:p|li|div))>|[\f\u2029]", re.IGNORECASE)
 _ADDRESS = re.compile(r"[/\\@_=(`]|\w\.\w.*\.\w|\.(?:Com|Net|Org|Co|Js)\b")
-_FRESH_START = re.compile(r"[^\W\d_]*(?:['’]\w+)?[,.!?]*$")
+_FRESH_START = re.compile(r"[^\W\d_]*(?:['’]\w+)?(?:[,.]*$|[!?])")
 _LETTER = re.compile(r"[^\W_]")
 _PAUSES = (("; ", "；", ": ", "\n", "... ", "…"), (", ", "，", "، ", " - ", "、"), (" ",))
 _FIRST_UNSPACED = "\u2e80"
@@ -90,7 +90,7 @@ def _spans(text: str) -> list[int]:
         if piece:
             first = end - len(piece)
             last = first + len(piece.rstrip())
-            # A smile or a stray bracket belongs to the sentence before it.
+            # An emoji or a stray bracket belongs to the sentence before it.
             if follows and not _LETTER.search(piece) and last - bounds[-2] <= LONGEST:
                 bounds[-1] = last
             else:

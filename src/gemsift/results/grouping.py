@@ -93,7 +93,7 @@ class Group:
         family: Its family's number, or None when there are too few groups to need families.
         outcome: None unless an outcome column was named.
         words: After co-clustering, the words that belong with it, commonest in its documents first.
-        summary: Sentences that cover what its documents keep saying, the best first. None is an example's.
+        summary: Sentences that cover what its documents keep saying, the best first. Its quotes show none.
         sentiment: None for a table's segment, or for a language that is not covered.
     """
 
