@@ -45,7 +45,8 @@ def describe_contrasts(
         among: The condition that picked these records, if any did.
         unit_noun: What to call a record, in the singular.
     """
-    sample, voice = gather_sample(memberships, columns, copies), Voice(names, unit_noun, among or None)
+    sample = gather_sample(memberships, columns, copies)
+    voice = Voice(names, unit_noun, " ".join((among or "").split()) or None)
     comparisons = [compare(sample.members, own) for own in sample.factors if own.field.kind != DATE]
     calendars = [calendar_of(own) for own in sample.factors if own.field.kind == DATE]
     timelines = [_timeline(sample, calendar, voice) for calendar in calendars]

@@ -53,7 +53,7 @@ class Factor:
     @cached_property
     def evidence(self) -> Floats:
         """(width,) the weight at each step."""
-        return np.bincount(self.codes, self.weights, self.width + 1)[:-1]
+        return sums_at(self.codes, self.width, self.weights)
 
     @cached_property
     def bounds(self) -> tuple[float, float]:
@@ -67,11 +67,17 @@ class Factor:
         return (self.evidence.cumsum() - self.evidence / 2) / self.evidence.sum() - 0.5
 
 
+def sums_at(codes: Ints, width: int, values: Floats) -> Floats:
+    """(width,) the sum of the values at each code. Those whose code is `width` are left out."""
+    return np.bincount(codes, values, width + 1)[:-1].astype(np.float64, copy=False)
+
+
 def cut(field: Field, values: Floats, weights: Floats) -> Factor:
     """A date's steps are its distinct days."""
     known = np.isfinite(values)
     present = values[known]
     labels: tuple[str, ...] = ()
+    steps: Ints
     if field.kind == YES_NO:
         steps, width, labels = present.astype(np.int64), 2, field.levels
     elif field.kind == CATEGORY:

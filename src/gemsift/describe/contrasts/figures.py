@@ -85,8 +85,8 @@ def standardised(values: Floats) -> tuple[Floats, float, float]:
 def _mean_figure(rows: float, evidence: float, mean: float, low: float, high: float) -> Figure:
     if not rows:
         return Figure(None, 0, None, None, None, True)
-    ends = (tidy(low), tidy(high)) if math.isfinite(high - low) else (None, None)
-    return Figure(None, round(rows), tidy(mean), *ends, round(evidence) < _THIN_MEAN)
+    start, end = (tidy(low), tidy(high)) if math.isfinite(high - low) else (None, None)
+    return Figure(None, round(rows), tidy(mean), start, end, round(evidence) < _THIN_MEAN)
 
 
 def share_effect(first: float, second: float) -> float:

@@ -24,10 +24,14 @@ def shared_words(levels: Sequence[str]) -> dict[str, tuple[int, ...]]:
     split = [words if len(words := _words(level)) <= _MOST_WORDS else [] for level in levels]
     keys = [[name_key(word) for word in words] for words in split]
     holders = defaultdict(list)
-    for level, own in enumerate(keys):
+    for place, own in enumerate(keys):
         for key in dict.fromkeys(own):
-            holders[key].append(level)
+            holders[key].append(place)
     outer = {key for own in keys for key in (*own[:1], *own[-1:])}
+    # Capitals amid small letters, as in "Fire TV Stick", are no link either.
+    outer |= {
+        name_key(word) for own in split for word in own if word.isupper() and not "".join(own).isupper()
+    }
     pools = {
         key: tuple(own)
         for key, own in holders.items()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Floats
+from gemsift.compute.arrays import Flags, Floats
 from gemsift.describe.contrasts.factors import Factor, cross_table, follows
 from gemsift.describe.contrasts.sample import Sample
 from gemsift.reading.fields import CATEGORY, CHOICES
@@ -53,8 +53,16 @@ def rank(candidates: Iterable[Candidate], sample: Sample) -> list[Finding]:
     """The findings worth reading, in the order to read them."""
     likeness, kept = _Likeness(sample), dict[Candidate, Finding]()
     taken: Counter[Factor] = Counter()
+    told: set[tuple[Factor, int | Variable]] = set()
+    covered: dict[Factor, Flags] = {}
     for candidate in sorted(candidates, key=lambda candidate: -candidate.importance):
-        column = candidate.by.factor
+        column, steps = candidate.by.factor, candidate.by.scores != 0
+        if not candidate.lesser:
+            # It has its echoes even if it is itself dropped as a repeat.
+            told.add((column, candidate.subject))
+            covered[column] = covered.get(column, steps) | (steps | column.is_quantity)
+        elif (column, candidate.subject) in told or (column in covered and covered[column][steps].any()):
+            continue
         if taken[column] >= (_MOST_RESTATING if candidate.restating else _MOST_A_COLUMN):
             continue
         if not any(likeness.repeats(candidate, earlier) for earlier in kept) and (found := candidate.write()):
@@ -86,13 +94,10 @@ class _Likeness:
         self._groups: Floats | None = None
 
     def repeats(self, new: Candidate, old: Candidate) -> bool:
-        same_column = new.by.factor is old.by.factor
-        if same_column and new.subject == old.subject:
+        if new.by.factor is old.by.factor and new.subject == old.subject:
             # Only a category can hold two findings on a group: two separate levels where it is common.
             separate = new.by.factor.field.kind == CATEGORY and not (new.by.scores * old.by.scores).any()
             return new.lesser or old.lesser or not separate
-        if same_column and new.lesser and not old.lesser and (new.by.scores * old.by.scores).any():
-            return True
         return self._subjects(new.subject, old.subject) > _ALIKE and self._variables(new.by, old.by) > _ALIKE
 
     def _subjects(self, first: int | Variable, second: int | Variable) -> float:

@@ -9,9 +9,9 @@ from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.hashing import scramble
-from gemsift.describe.contrasts.factors import Factor, cut
+from gemsift.describe.contrasts.factors import Factor, cut, sums_at
 from gemsift.describe.contrasts.repeats import weigh
-from gemsift.reading.fields import CHOICES, QUANTITIES, Column
+from gemsift.reading.fields import CHOICES, DATE, QUANTITIES, Column
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +27,12 @@ class Marks:
         """(count, width) the weighted sums at each code. Records whose code is `width` are left out."""
         values = self.values if weights is None else self.values * weights[self.rows]
         cells = self.columns * (width + 1) + codes[self.rows]
-        return np.bincount(cells, values, self.count * (width + 1)).reshape(self.count, width + 1)[:, :-1]
+        return sums_at(cells, self.count * (width + 1), values).reshape(self.count, width + 1)[:, :-1]
 
     def total(self, weights: Floats | None = None) -> Floats:
         """(count,) the weighted sums over all records."""
         values = self.values if weights is None else self.values * weights[self.rows]
-        return np.bincount(self.columns, values, self.count)
+        return sums_at(self.columns, self.count, values)
 
     @cached_property
     def squared(self) -> "Marks":
@@ -81,8 +81,7 @@ def gather_sample(memberships: csr_matrix, columns: Sequence[Column], copies: In
 
 def _varies(factor: Factor) -> bool:
     """Dates are kept even if they are all one day, so that the limits can say so."""
-    steps = np.count_nonzero(factor.counts)
-    return steps > 1 or (steps == 1 and not factor.labels and not factor.is_quantity)
+    return int(np.count_nonzero(factor.counts)) > (factor.field.kind != DATE)
 
 
 def _content_order(matrix: csr_matrix, rows: Ints, columns: Sequence[Column], copies: Ints) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.describe.contrasts.factors import Factor, cross_table, follows
+from gemsift.describe.contrasts.factors import Factor, cross_table, follows, sums_at
 from gemsift.describe.contrasts.periods import Calendar, period_numbers
 from gemsift.describe.contrasts.sample import Marks
 from gemsift.describe.contrasts.significance import Tests
@@ -44,7 +44,7 @@ def shifting(calendar: Calendar, factors: Sequence[Factor]) -> list[Factor]:
     shifts = {}
     for factor in (factor for factor in factors if factor.field.kind in CHOICES):
         sizes, sums = np.bincount(factor.codes, weights), np.bincount(factor.codes, weights * time)
-        freedom = max(np.count_nonzero(sizes) - 1, 1)
+        freedom = max(int(np.count_nonzero(sizes)) - 1, 1)
         excess = (sums**2 / np.maximum(sizes, _TINY)).sum() / variance - freedom
         if excess > _SHIFT * np.sqrt(2 * freedom) and not _names_periods(factor, calendar):
             shifts[factor] = excess
@@ -100,7 +100,7 @@ def fit_slopes(series: Marks, dates: Factor, weights: Floats, strata: Sequence[I
     everyone = [np.zeros(len(weights), np.int64)]
     time, codes = time_within(dates, weights, strata or everyone), (strata or everyone)[0]
     pull, width, days = weights * time, int(codes.max()) + 1, dates.width
-    daily = np.bincount(dates.codes, pull * time, days + 1)[:-1]
+    daily = sums_at(dates.codes, days, pull * time)
     whole = (weights * time_within(dates, weights, everyone) ** 2).sum() if strata else daily.sum()
     left, leverage = daily.sum() / max(whole, _TINY), daily / max(daily.sum(), _TINY)
     if left < _LEAST_LEFT or (freedom := 1 / (leverage**2).sum() - 1) < 1:

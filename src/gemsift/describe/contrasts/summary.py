@@ -29,7 +29,7 @@ def headlines(found: Contrasts, sample: Sample, voice: Voice) -> tuple[Headline,
     lines = [*tested, *islice(_descriptions(found, sample, voice), wanted)]
     if voice.among is None:
         return tuple(lines)
-    where = f"Where {' '.join(voice.among.split())}: "
+    where = f"Where {voice.among}: "
     return tuple(Headline(where + line.sentence, line.tested, line.group) for line in lines)
 
 
@@ -73,7 +73,7 @@ def limits(
     """Those of the records as a whole, then of the dates, then of the other columns."""
     if voice.among is not None:
         yield (
-            f"Only the {voice.nouns} where {' '.join(voice.among.split())} were read. Every share is of those, "
+            f"Only the {voice.nouns} where {voice.among} were read. Every share is of those, "
             "so none says how common something is among the rest, or overall."
         )
     if sample.ungrouped:
@@ -82,7 +82,7 @@ def limits(
         yield f"One {voice.noun} can be in several groups, so the shares add up to more than 100%."
     if found.repeats:
         yield (
-            f"Repeats of another's text make up {found.repeats:,} of the {voice.count(found.rows)}. They count "
+            f"Repeated texts make up {found.repeats:,} of the {voice.count(found.rows)}. They count "
             "in sizes and shares, but not as further evidence in tests and intervals."
         )
     yield from _of_dates(found, calendars, voice)

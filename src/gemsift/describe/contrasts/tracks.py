@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gemsift.compute.arrays import Flags, Floats, Ints
-from gemsift.describe.contrasts.factors import Factor, follows
+from gemsift.describe.contrasts.factors import Factor, follows, sums_at
 from gemsift.describe.contrasts.figures import Moments, share_figure, standardised
 from gemsift.describe.contrasts.periods import Calendar
 from gemsift.describe.contrasts.sample import Marks, Sample
@@ -115,7 +115,7 @@ class Track:
     def _days(self) -> tuple[Floats, Floats, Floats, Floats]:
         """By day: the records and their weight; then for each series its sums, and those of its squares."""
         codes, days, known = self.calendar.dates.codes, self.calendar.dates.width, self.known.astype(float)
-        rows, evidence = (np.bincount(codes, own, days + 1)[:-1] for own in (known, self.weights))
+        rows, evidence = (sums_at(codes, days, own) for own in (known, self.weights))
         return rows, evidence, self.series.by(codes, days), self.series.squared.by(codes, days)
 
     @cached_property

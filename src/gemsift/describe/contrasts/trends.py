@@ -63,13 +63,7 @@ def changes(track: Track, q: Floats, voice: Voice) -> Iterator[Candidate]:
 def _change(track: Track, at: int, verdict: str, voice: Voice, marks: tuple[float, float, float]) -> Finding:
     early, late = track.halves[at]
     change = track.within.slopes[at] * track.stride
-    # The category that moves the slope furthest when it alone is held fixed is named first.
-    order = (
-        np.argsort(-np.abs(track.alone[:, at] - track.overall.slopes[at]), kind="stable")
-        if track.mixes
-        else []
-    )
-    within = tuple(track.mixes[place].field.name for place in order)
+    within = _held_fixed(track, at)
     ratio = tidy((late.value or 0) / early.value) if track.is_share and early.value else None
     return Finding(
         MIX if verdict == MIX else TREND,
@@ -85,6 +79,12 @@ def _change(track: Track, at: int, verdict: str, voice: Voice, marks: tuple[floa
         measure=None if track.measure is None else track.measure.field.name,
         within=within,
     )
+
+
+def _held_fixed(track: Track, at: int) -> tuple[str, ...]:
+    """First the category that moves the slope furthest when it alone is held fixed."""
+    moves = [abs(slopes[at] - track.overall.slopes[at]) for slopes in track.alone]
+    return tuple(track.mixes[place].field.name for place in np.argsort(moves, kind="stable")[::-1])
 
 
 def _sentence(track: Track, at: int, verdict: str, within: list[str], voice: Voice) -> str:
