@@ -2,13 +2,16 @@
 
 import io
 import json
+import math
+import mmap
 import os
 import secrets
+import struct
 import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +22,13 @@ from gemsift.errors import ModelFileError, OutputError
 FORMAT_VERSION = 1
 _MANIFEST = "manifest.json"
 # Far above any model that gemsift writes, and low enough to refuse a zip bomb before unpacking it.
-_LARGEST_ARCHIVE = 2**31
+_LARGEST_ARCHIVE, _LARGEST_MANIFEST = 2**31, 2**26
+#: A manifest that sets this key has its large arrays mapped into memory, not read.
+MAPPED = "mapped"
+# Reading a smaller array takes a few milliseconds, and verifies its checksum.
+_LEAST_MAPPED = 2**23
+# A zip entry's header is 30 bytes, which end in the lengths of its name and of its extra fields.
+_ENTRY_HEADER, _ZIP64_FIELD, _PADDING_FIELD, _ALIGNMENT = struct.Struct("<26xHH"), 20, 0xD935, 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +46,19 @@ class Contents:
         array: Any = self.arrays[name].astype(dtype, order="C", casting="same_kind", copy=False)
         sizes = zip(shape, array.shape, strict=False)
         fits = array.ndim == len(shape) and all(size in (None, actual) for size, actual in sizes)
-        if not (fits and np.isfinite(array).all() and (within is None or np.isin(array, within).all())):
+        if not (fits and _is_finite(array) and (within is None or _is_within(array, within))):
             raise ValueError(f"its array {name} does not fit the rest")
         return array
+
+
+def _is_finite(array: NDArray[Any]) -> bool:
+    return array.dtype.kind in "biu" or bool(np.isfinite(array).all())
+
+
+def _is_within(array: NDArray[Any], allowed: range) -> bool:
+    if array.size and array.dtype.kind in "iu" and allowed.step == 1:
+        return int(array.min()) in allowed and int(array.max()) in allowed
+    return bool(np.isin(array, allowed).all())
 
 
 def write_files(files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None:
@@ -80,9 +99,18 @@ def pack(contents: Contents) -> bytes:
         text = json.dumps({"format_version": FORMAT_VERSION, **contents.manifest}, indent=1)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
         for name, array in contents.arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as entry:
+            info, mapped = zipfile.ZipInfo(f"{name}.npy"), bool(contents.manifest.get(MAPPED))
+            if mapped:
+                info.extra = _padding(buffer.tell() + _ENTRY_HEADER.size + len(info.filename) + _ZIP64_FIELD)
+            with archive.open(info, "w", force_zip64=mapped) as entry:
                 np.save(entry, array, allow_pickle=False)
     return buffer.getvalue()
+
+
+def _padding(offset: int) -> bytes:
+    """An extra field that, written at `offset`, ends where an array is aligned."""
+    size = -(offset + 4) % _ALIGNMENT
+    return struct.pack("<HH", _PADDING_FIELD, size) + bytes(size)
 
 
 def unpack(path: Path) -> Contents:
@@ -92,17 +120,33 @@ def unpack(path: Path) -> Contents:
             f"There is no model at {path}. Give a model.gemsift file, or the folder that holds one."
         )
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > _LARGEST_ARCHIVE:
+        with path.open("rb") as stream, zipfile.ZipFile(stream) as archive:
+            unpacked = sum(entry.file_size for entry in archive.infolist())
+            if unpacked > max(_LARGEST_ARCHIVE, path.stat().st_size):
                 raise ValueError("it unpacks to more than 2 GiB")
             manifest = json.loads(archive.read(_MANIFEST))
             _check_version(manifest["format_version"], path)
-            names = [name for name in archive.namelist() if name.endswith(".npy")]
-            return Contents(manifest, {name[:-4]: _array(archive.read(name)) for name in names})
+            arrays = {
+                entry.filename[:-4]: _mapped_array(stream, entry)
+                if manifest.get(MAPPED) and _is_worth_mapping(entry)
+                else _array(archive.read(entry))
+                for entry in archive.infolist()
+                if entry.filename.endswith(".npy")
+            }
+            return Contents(manifest, arrays)
     except ModelFileError:
         raise
     except Exception as error:  # Between them zipfile, zlib, json and NumPy raise a dozen kinds.
         raise damaged(path, error) from error
+
+
+def kind_of(path: Path) -> Any:
+    """The "kind" in a file's manifest, without reading its arrays; None if it has none."""
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(_MANIFEST) as manifest:
+            return json.loads(manifest.read(_LARGEST_MANIFEST))["kind"]
+    except Exception:  # As in `unpack`.
+        return None
 
 
 def damaged(path: Path, cause: Exception) -> ModelFileError:
@@ -118,6 +162,24 @@ def damaged(path: Path, cause: Exception) -> ModelFileError:
 
 def _array(content: bytes) -> NDArray[Any]:
     return np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+
+
+def _is_worth_mapping(entry: zipfile.ZipInfo) -> bool:
+    return entry.compress_type == zipfile.ZIP_STORED and entry.file_size >= _LEAST_MAPPED
+
+
+def _mapped_array(stream: BinaryIO, entry: zipfile.ZipInfo) -> NDArray[Any]:
+    """Copy-on-write, so that the file is safe and the kernels need no second, read-only version."""
+    stream.seek(entry.header_offset)
+    start = stream.seek(sum(_ENTRY_HEADER.unpack(stream.read(_ENTRY_HEADER.size))), os.SEEK_CUR)
+    np.lib.format.read_magic(stream)
+    shape, by_column, dtype = np.lib.format.read_array_header_1_0(stream)
+    first, end = stream.tell(), start + entry.file_size
+    if by_column or first + math.prod(shape) * dtype.itemsize != end:
+        raise ValueError(f"{entry.filename} is not as long as it says")
+    page = first - first % mmap.ALLOCATIONGRANULARITY
+    memory = mmap.mmap(stream.fileno(), end - page, access=mmap.ACCESS_COPY, offset=page)
+    return np.require(np.frombuffer(memory, dtype, offset=first - page).reshape(shape), requirements="A")
 
 
 def _check_version(version: Any, path: Path) -> None:

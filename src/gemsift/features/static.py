@@ -40,3 +40,12 @@ def static_vectors(weights: csr_matrix, words: Sequence[str]) -> Floats:
     used, ids = np.unique(np.fromiter(chain.from_iterable(pieces), np.int32), return_inverse=True)
     spelling = csr_matrix((np.ones(len(ids), np.float32), ids, offsets), (len(words), len(used)))
     return sparse_product(weights, sparse_product(spelling, table[used].astype(np.float32)))
+
+
+def word_vectors(words: Sequence[str]) -> Floats:
+    """(words, 256) the vectors of words that are not empty, at little cost for each call."""
+    tokenizer, table = _load()
+    pieces = tokenizer.pieces(words, special=False)
+    offsets = offsets_of([len(word) for word in pieces])
+    parts = table[np.fromiter(chain.from_iterable(pieces), np.int32)].astype(np.float32)
+    return np.add.reduceat(parts, offsets[:-1])

@@ -73,6 +73,9 @@ class Tokens:
 
 def tokenize(texts: Sequence[str]) -> Tokens:
     """Split texts in any script into words."""
+    if len(texts) == 1:  # A search query: cutting and merging blocks would cost more than the scan.
+        words, own_gaps, length = _scan(texts)
+        return Tokens(words.ids, own_gaps, offsets_of(length), words.lines.decode(), words.counts)
     sizes = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
     # An even number of equal blocks keeps the threads equally busy.
     count = 2 * -(-sizes[-1] // (2 * _BLOCK)) if 4 * sizes[-1] > _BLOCK else 1

@@ -1,0 +1,133 @@
+"""The ways to rank documents. Each fills the hits for some queries, from the rows that it may use."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.blocks import map_blocks, thread_count, threads
+from gemsift.errors import InputError
+from gemsift.language.tokens import tokenize
+from gemsift.retrieval.hybrid import Sense, rank_hybrid
+from gemsift.retrieval.parts import Parts
+from gemsift.retrieval.postings import Postings
+from gemsift.retrieval.queries import Queries
+from gemsift.retrieval.top import Hits, all_scores, best_matches, best_of
+from gemsift.retrieval.vectors import LEAST_COSINE
+from gemsift.retrieval.wording import FOREIGN_TRUST, Wording, word_query
+
+Rank = Callable[[Parts, Sequence[str], Flags | None, Hits], None]
+
+# Each cosine's weight beside a lexical score of 0 to 1. Results change little from 0.4 to 1.
+_LSI_WEIGHT, _STATIC_WEIGHT, _TRANSFORMER_WEIGHT = 0.6, 0.7, 1.5
+# Topics alone are too coarse to rank by, so Hofmann gives half the score to the words' cosine.
+_TOPIC_SHARE = 0.5
+# Below this many documents a query's time goes to Python, where threads only get in each other's way.
+_THREADED_DOCUMENTS = 10_000
+
+
+def read(parts: Parts, texts: Sequence[str]) -> Queries:
+    return parts.reader.read(tokenize(texts))
+
+
+def wording_of(parts: Parts, queries: Queries, query: int) -> Wording:
+    return word_query(queries, query, parts.bm25, parts.meaning, parts.collection.analyzer.languages)
+
+
+def bm25(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
+    owners, terms, counts = read(parts, texts).bags()
+    best_matches(parts.bm25, owners, terms, counts * parts.bm25.idf[terms], among, hits)
+
+
+def cosine(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
+    """Documents of count × information, and a query that holds the information of each of its terms."""
+    postings = parts.weighted_cosine
+    best_matches(postings, *_informed(postings, read(parts, texts)), among, hits)
+
+
+def binary_cosine(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
+    """Documents of counts, and a query of ones."""
+    owners, terms, counts = read(parts, texts).bags()
+    best_matches(parts.plain_cosine, owners, terms, _unit(owners, np.ones_like(counts)), among, hits)
+
+
+def lsi(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
+    placed = parts.lsi.place(read(parts, texts).counts(len(parts.collection.stems)))
+    _each(parts, hits, lambda query: _best(parts.lsi.vectors.cosines(placed[query]), among, hits))
+
+
+def plsi(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
+    queries, postings = read(parts, texts), parts.weighted_cosine
+    placed = _TOPIC_SHARE * parts.plsi.place(queries.counts(len(parts.collection.stems)))
+    owners, terms, weights = _informed(postings, queries)
+
+    def answer(query: int) -> tuple[Ints, Floats]:
+        own = slice(*owners.searchsorted([query, query + 1]))
+        groups = np.arange(len(terms[own]) + 1)
+        scores = all_scores(postings, groups, terms[own], (1 - _TOPIC_SHARE) * weights[own])
+        return _best(parts.plsi.vectors.add_products(placed[query], scores), among, hits)
+
+    _each(parts, hits, answer)
+
+
+def hybrid(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
+    queries, meaning, encoded = read(parts, texts), parts.meaning, parts.checked_encoded
+    postings, placed = parts.bm25, parts.lsi.place(queries.counts(len(parts.collection.stems)))
+    sentences = placed if encoded is None else parts.encode(texts)
+    trust = 1 if parts.collection.analyzer.languages[0] == "en" else FOREIGN_TRUST
+
+    def answer(query: int) -> tuple[Ints, Floats]:
+        wording = wording_of(parts, queries, query)
+        if not wording.choices:
+            return np.zeros(0, np.int64), np.zeros(0)
+        senses = [Sense(parts.lsi.vectors, placed[query], _LSI_WEIGHT)]
+        if meaning is not None:
+            senses.append(Sense(meaning.vectors, wording.vector, _STATIC_WEIGHT * trust))
+        if encoded is not None:
+            senses.append(Sense(encoded, sentences[query], _TRANSFORMER_WEIGHT))
+        return rank_hybrid(parts.collection, postings, wording, senses, among, hits.rows.shape[1])
+
+    _each(parts, hits, answer)
+
+
+RANKS: dict[str, Rank] = {
+    "hybrid": hybrid,
+    "bm25": bm25,
+    "cosine": cosine,
+    "cosine-binary": binary_cosine,
+    "lsi": lsi,
+    "plsi": plsi,
+}
+
+
+def checked_rank(name: str) -> str:
+    """Its name as it is listed."""
+    if (rank := str(name).strip().lower().replace("_", "-")) not in RANKS:
+        raise InputError(f"--rank: there is no rank {name!r}. Choose from {', '.join(RANKS)}.")
+    return rank
+
+
+def _informed(postings: Postings, queries: Queries) -> tuple[Ints, Ints, Floats]:
+    owners, terms, _ = queries.bags()
+    return owners, terms, _unit(owners, postings.information[terms])
+
+
+def _unit(owners: Ints, weights: Floats) -> Floats:
+    lengths = np.sqrt(np.bincount(owners, weights * weights))[owners]
+    return (weights / np.where(lengths > 0, lengths, 1)).astype(np.float32)
+
+
+def _best(cosines: Floats, among: Flags | None, hits: Hits) -> tuple[Ints, Floats]:
+    cosines *= cosines >= LEAST_COSINE
+    rows, scores = best_of(cosines if among is None else cosines * among, hits.rows.shape[1])
+    return rows, np.minimum(scores, 1)
+
+
+def _each(parts: Parts, hits: Hits, answer: Callable[[int], tuple[Ints, Floats]]) -> None:
+    def fill(block: slice) -> None:
+        for query in range(block.start, block.stop):
+            rows, scores = answer(query)
+            hits.rows[query, : len(rows)], hits.scores[query, : len(rows)] = rows, scores
+
+    with threads(1 if len(parts.collection) < _THREADED_DOCUMENTS else None):
+        map_blocks(fill, len(hits.rows), -(-len(hits.rows) // (4 * thread_count())))
