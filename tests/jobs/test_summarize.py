@@ -43,6 +43,15 @@ def test_a_pasted_signature_does_not_win():
     assert "tablet" not in gemsift.summarize(texts, together=True, sentences=2)["summary"][0]
 
 
+def test_prose_is_preferred_to_code_and_table_rows():
+    texts = [
+        "phone | battery life | short | screen | bright | sharp",
+        "phone[battery_life] = {short}",
+        *REVIEWS,
+    ]
+    assert min(rows_of(gemsift.summarize(texts, together=True, sentences=2))) > 2
+
+
 def test_a_document_is_summarised_in_reading_order_and_copies_trace_to_themselves():
     text = " ".join(REVIEWS[::-1])
     texts = [text, "", f"  {text}", text]

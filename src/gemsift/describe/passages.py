@@ -42,6 +42,7 @@ class Passages:
         units: (passages,) rising unit numbers below `count`. A unit may have no passage.
     """
 
+    texts: Sequence[str]
     words: Words
     languages: tuple[str, ...]
     units: Ints
@@ -51,9 +52,8 @@ class Passages:
     def of(texts: Sequence[str], units: Ints, count: int, analyzer: Analyzer | None = None) -> "Passages":
         tokens = tokenize(texts)
         analyzer = analyzer or Analyzer(detect_languages(tokens))
-        return Passages(
-            gather_words(analyzer.terms(tokens), analyzer.languages), analyzer.languages, units, count
-        )
+        words = gather_words(analyzer.terms(tokens), analyzer.languages)
+        return Passages(texts, words, analyzer.languages, units, count)
 
     @cached_property
     def lengths(self) -> Ints:

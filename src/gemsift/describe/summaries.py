@@ -9,6 +9,7 @@ ever compared.
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Flags, Floats, Ints
@@ -38,6 +39,8 @@ _DANGLING = frozenset(
     er aber doch dabei zudem außerdem mais cependant pero además""".split()  # noqa: SIM905
 )
 _DANGLES = 0.7
+# Signs of code, tables, addresses and rules. Each weighs against a sentence as much as this many words.
+_SYMBOL, _SYMBOL_COST = r"[=|/\\_{}\[\]<>@#*^~]|---", 4
 
 
 @dataclass(frozen=True)
@@ -72,10 +75,7 @@ def choose_sentences(
         barred: (sentences,) those that count towards the weights, but may not be chosen.
     """
     terms = sentences.words.terms
-    dangling = np.array([form in _DANGLING for form in terms.forms] + [False])
-    openers = np.append(terms.form_ids, -1)[terms.tokens.offsets[:-1]]
-    merits = np.where(dangling[openers], _DANGLES, 1) * np.minimum(sentences.lengths / _SHORT, 1) ** 2
-    merits /= sentences.lengths + _OVERHEAD
+    merits = _fitness(sentences) / (sentences.lengths + _OVERHEAD)
     # Signatures and pasted sentences count once in a unit, however often they come.
     prints = terms.per_document(terms.form_hashes) + scramble(sentences.units.astype(np.uint64))
     distinct = np.zeros(len(prints), bool)
@@ -91,6 +91,16 @@ def choose_sentences(
         )
 
     return np.concatenate([np.zeros(0, np.int64), *map_items(choose, sentences.blocks())])
+
+
+def _fitness(sentences: Passages) -> Floats:
+    """(sentences,) from 0 to 1, how well each would read by itself."""
+    terms, lengths = sentences.words.terms, sentences.lengths
+    dangling = np.array([form in _DANGLING for form in terms.forms] + [False])
+    openers = np.append(terms.form_ids, -1)[terms.tokens.offsets[:-1]]
+    symbols = pl.Series(sentences.texts, dtype=pl.String).str.count_matches(_SYMBOL).to_numpy()
+    prose = lengths / np.maximum(lengths + _SYMBOL_COST * symbols.astype(float), 1)
+    return np.where(dangling[openers], _DANGLES, 1) * prose * np.minimum(lengths / _SHORT, 1) ** 2
 
 
 def _concepts(sentences: Passages, block: Block, counts: Floats) -> _Concepts:
@@ -134,7 +144,8 @@ def _cover(
         return rows
     held, sizes = concepts.held[rows], concepts.held @ concepts.terms
     weights, unsaid = concepts.weights.copy(), concepts.terms.copy()
-    room, chosen = np.full(units[-1] + 1, length.words or lengths.sum()), []
+    room = np.full(units[-1] + 1, length.words or lengths.sum())
+    chosen: list[Ints] = []
     while len(rows) and len(chosen) < length.sentences:
         # Single precision makes ties of sums that differ only by their order, and a tie goes to the earlier.
         gains = ((held @ weights + 1e-6) * merits[rows]).astype(np.float32)
