@@ -56,7 +56,9 @@ def test_words_are_slices_of_the_text_and_only_blanks_are_lost(pipeline, text):
     assert "".join(word for _, word in words) == "".join(text.replace("\x1b", "").split())
 
 
-@pytest.mark.parametrize("text", ["Dogs bark loudly. " * 2000, "x" * 12_000, "one\n \ntwo " * 5, ""])
+@pytest.mark.parametrize(
+    "text", ["Dogs bark loudly. " * 2000, "x" * 12_000, "好" * 12_000, "one\n \ntwo " * 5, ""]
+)
 def test_pieces_are_short_and_make_up_the_text(text):
     pieces = list(split_pieces(text))
     assert "".join(piece for _, piece in pieces) == text

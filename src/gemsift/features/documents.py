@@ -25,11 +25,11 @@ class Documents:
     """Distinct documents, ready to be represented.
 
     Attributes:
-        texts: As they were given or, if parts of speech were chosen, only those words.
         reasons: (documents,) 0 for a usable document, else its place in `answers.REASONS`.
         trimmed: (documents,) words removed as boilerplate.
         vectors: The caller's own vectors, if any.
         marks: What a spaCy model said of the tokens, if one was used.
+        narrowed: Whether only some parts of speech were kept.
     """
 
     texts: Sequence[str]
@@ -38,9 +38,12 @@ class Documents:
     trimmed: Ints
     vectors: Floats | None
     marks: Marks | None = None
+    narrowed: bool = False
 
     def prose(self) -> list[str]:
         """The texts as a sentence encoder should see them: without addresses, handles or boilerplate."""
+        if self.narrowed:
+            return list(map(self.terms.tokens.text, range(len(self.texts))))
         return [
             self.terms.tokens.text(row) if trimmed or "@" in text or "://" in text else strip_markup(text)
             for row, (text, trimmed) in enumerate(zip(self.texts, self.trimmed.tolist(), strict=True))
@@ -89,8 +92,7 @@ class Preparation:
             return Documents(texts, kept, why, trimmed, vectors, marks)
         kept = kept.keep(marks.wanted)
         why[(why == 0) & (kept.per_document((kept.form_terms >= 0) & ~kept.numbers) == 0)] = _NONE_WANTED
-        chosen = [kept.tokens.text(row) for row in range(len(texts))]
-        return Documents(chosen, kept, why, trimmed, vectors, marks.keep(marks.wanted))
+        return Documents(texts, kept, why, trimmed, vectors, marks.keep(marks.wanted), narrowed=True)
 
 
 def learn_preparation(

@@ -107,8 +107,10 @@ def cluster(
         outcome=outcome,
         prior=prior,
         kinds=as_kinds(kind),
-        need_text=vectors is not None or grammar is not None,
+        need_text=vectors is not None,
     )
+    if grammar and not columns.text:
+        raise InputError("--pos, --entities and --noun-phrases need a column of text. Name one with --text.")
     settings = replace(settings, method=_method_for(settings.method, columns), grammar=grammar)
     known = learn_known(records.table, columns.prior, records.problems.is_null())
     described, remarks = read_outcome(records.table, columns)

@@ -1,5 +1,6 @@
 """What a document's sentences name, and how they relate those things."""
 
+import re
 from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -13,6 +14,8 @@ PHRASE, PRONOUN = "phrase", "pronoun"
 _PEOPLE = ("PERSON", "PER")
 # A sentence with more names is a list, whose pairs are many and mean little.
 _MOST_NAMES = 10
+# What two spellings of a folded name may differ in: "u.s." and "us", "acme corp." and "acme".
+_TRIMMINGS = re.compile(r"\.|,? (?:inc|corp|corporation|co|ltd|plc|llc|gmbh|ag)\.?$")
 
 
 class Mention(NamedTuple):
@@ -22,7 +25,7 @@ class Mention(NamedTuple):
     @property
     def key(self) -> tuple[str, bool]:
         """The same for two mentions of one thing. The fruit "apple" is not the firm."""
-        return self.name.casefold(), self.label == PHRASE and self.name.islower()
+        return _TRIMMINGS.sub("", self.name.casefold()), self.label == PHRASE and self.name.islower()
 
 
 class Link(NamedTuple):

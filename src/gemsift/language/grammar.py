@@ -81,11 +81,15 @@ class Grammar:
         return self._merge(tokens, table, names, facts)
 
     def _align(self, sentences: list[Sentence], starts: list[int]) -> Ints:
-        """For each of gemsift's words, the row of the model's word in which it starts."""
+        """For each of gemsift's words, the row of the model's word in which it starts.
+
+        A name of several words is a proper noun, whatever its words are.
+        """
         rows: list[tuple[int, ...]] = [_UNREAD]
         for number, sentence in enumerate(sentences):
             phrases, roles = _noun_phrases(sentence)
-            owners = {at: name.first for name in sentence.names() for at in range(name.first, name.end)}
+            names = [name for name in sentence.names() if name.end - name.first > 1]
+            owners = {at: name.first for name in names for at in range(name.first, name.end)}
             base = len(rows)
             for at, word in enumerate(sentence.words):
                 pos = "PROPN" if at in owners else word.pos

@@ -5,9 +5,11 @@ changes a result.
 """
 
 import multiprocessing
+import os
 import re
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
@@ -30,7 +32,8 @@ _LEAST_BATCHES = 4
 # Control characters count as white space.
 _BLANK = r"\s\x00-\x1f\x7f-\x9f\ufeff"
 _SOLID = re.compile(f"[^{_BLANK}]+")
-_PARAGRAPH_BREAK = re.compile(r"\n[^\S\n]*\n")
+# A blank line; or a long stretch of ASCII with no space, on which spaCy's time grows as the square.
+_BREAK = re.compile(r"\n[^\S\n]*\n|[!-~]{400}")
 # Where to cut a long paragraph, in order of preference.
 _CUTS = [re.compile(f"(?s).*{end}") for end in (r"(?:\w{4}[.!?][\"'”’)]?\s|[。！？])", r"\n", r"\s")]
 _COLUMNS = ["ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP", "IDX", "HEAD"]
@@ -57,7 +60,7 @@ def parse(
 
 def split_pieces(text: str) -> Iterator[tuple[int, str]]:
     """A text's paragraphs and where they start. A long one is cut, between sentences if possible."""
-    for start, end in pairwise([0, *(gap.end() for gap in _PARAGRAPH_BREAK.finditer(text)), len(text)]):
+    for start, end in pairwise([0, *(gap.end() for gap in _BREAK.finditer(text)), len(text)]):
         while end - start > _PIECE:
             cuts = (cut.match(text, start + _PIECE // 2, start + _PIECE) for cut in _CUTS)
             stop = next((cut.end() for cut in cuts if cut), start + _PIECE)
@@ -94,6 +97,14 @@ def _start_worker(read: Read) -> None:
     global _worker_read
     _worker_read = read
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C, by handing out no more.
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would wait for work for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _work(batch: list[str]) -> list[list[Sentence]]:

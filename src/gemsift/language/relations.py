@@ -194,9 +194,11 @@ class _Tree:
 
     def argument(self, head: int) -> Argument:
         """The name that holds the head or stands beside it ("its maker, Acme"), or else a short phrase."""
-        for at in (head, *self.under(head, {"appos", "app"})):
-            if at in self.names:
-                return Argument(head, self.names[at])
+        beside = [self.names[at] for at in self.under(head, {"appos", "app"}) if at in self.names]
+        # In brackets, a name is more often a source or a place.
+        beside = [name for name in beside if self.words[name.first - 1].text != "("]
+        if name := self.names.get(head) or next(iter(beside), None):
+            return Argument(head, name)
         first = end = head
         waiting = [head]
         while waiting:

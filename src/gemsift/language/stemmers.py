@@ -1,7 +1,7 @@
 """The ways to give the forms of a word one term: two stemmers, a dictionary of lemmas, or none."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import Stemmer
 
@@ -49,6 +49,7 @@ def word_stemmer(language: Lexicon, stemmer: str) -> Callable[[str], str]:
     return stem
 
 
+@cache
 def lemmatizer(language: Lexicon) -> Callable[[str], str]:
     """From a folded word to its dictionary form. Negations stay, or "don't" would become "do"."""
     from simplemma.strategies import DefaultStrategy, DictionaryLookupStrategy

@@ -6,6 +6,7 @@ from typing import NamedTuple
 #: Labels of entities that measure something, and name nothing.
 MEASURES = frozenset({"DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL"})
 NOUNS = frozenset({"NOUN", "PROPN"})
+_TITLES = frozenset({"Mr", "Mrs", "Ms", "Dr"})
 
 
 class Word(NamedTuple):
@@ -53,16 +54,20 @@ class Sentence(NamedTuple):
         return words[0].text + "".join(gap + word.text for gap, word in zip(spaces, words[1:], strict=True))
 
     def names(self) -> list[Span]:
-        """The entities that name something, without a leading "the", a trailing "'s", or quotes."""
+        """The entities that name something, without a leading "the" or "Mr", a trailing "'s", or quotes."""
         found = []
         for first, end, label in self.entities:
-            while first < end and self.words[first].pos in ("DET", "PUNCT"):
+            while first < end and _is_prefix(self.words[first]):
                 first += 1
             while first < end and self.words[end - 1].pos in ("PART", "PUNCT"):
                 end -= 1
             if label not in MEASURES and any(map(_has_letters, self.words[first:end])):
                 found.append(Span(first, end, label))
         return found
+
+
+def _is_prefix(word: Word) -> bool:
+    return word.pos in ("DET", "PUNCT") or word.text.removesuffix(".") in _TITLES
 
 
 def _has_letters(word: Word) -> bool:

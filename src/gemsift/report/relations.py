@@ -136,7 +136,9 @@ def _edge(relation: Relation, nodes: dict[int, Node], earlier: list[Edge], lines
     if (round((across.conjugate() * inward).real, 3), across.imag) < (0, 0):
         across = -across
     twins = Counter(frozenset((edge.source, edge.target)) for edge in earlier)[frozenset((source, target))]
-    bend = middle + across * (min(0.4 * abs(inward), 50 + 0.15 * abs(end - start)) + 44 * twins)
+    # Longer chords bow more, so that they nest, and a short arrow needs room for its verb.
+    bow = min(0.7 * abs(inward), max(0.2 * _LINE + 0.7 * abs(end - start), 2.6 * _LINE * bool(relation.verb)))
+    bend = middle + across * (bow + _LINE * twins)
     end += (bend - end) / abs(bend - end) * (target.radius + 2)
     path = "M{:.1f},{:.1f}Q{:.1f},{:.1f} {:.1f},{:.1f}".format(
         *(part for point in (start, bend, end) for part in (point.real, point.imag))
@@ -144,7 +146,7 @@ def _edge(relation: Relation, nodes: dict[int, Node], earlier: list[Edge], lines
     points = ((1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end for t in (0.5, 0.4, 0.6, 0.3, 0.7))
     spots = ((round(point.real, 1), round(point.imag, 1)) for point in points)
     label = next((spot for spot in spots if relation.verb and _is_free(spot, relation.verb, earlier)), None)
-    return Edge(relation, source, target, path, round(1 + 3 * math.sqrt(relation.count / most), 1), label)
+    return Edge(relation, source, target, path, round(0.8 + 3.2 * relation.count / max(most, 4), 1), label)
 
 
 def _is_free(spot: tuple[float, float], verb: str, edges: list[Edge]) -> bool:
