@@ -110,9 +110,9 @@ ERRORS = [
     ("a.xlsx", workbook(empty=[]), "no records"),
     ("a.xlsx", workbook(far=[["text"], *[[]] * 100_000, [*[None] * 16_000, "x"]]), "16,001 columns"),
     ("a.parquet", "not Parquet", "not a readable Parquet"),
-    ("a.PDF", "%PDF-1.7", r"formatted document.*\.txt"),
-    ("a.docx", "PK", "formatted document"),
-    ("a.zip", "PK", "Unpack"),
+    ("a.PDF", "%PDF-1.7", "a.PDF is damaged or incomplete"),
+    ("a.docx", "PK", "is not a .docx file"),
+    ("a.7z", "7z", "Unpack"),
     ("a.csv", bytes(range(256)) * 4, "not text"),
 ]
 
@@ -176,7 +176,7 @@ def test_a_folder_of_documents(write, tmp_path):
     write("docs/a.txt", "First\r\ndocument")
     write("docs/c", "")
     write("docs/broken.txt", bytes(range(256)))
-    for name in (".hidden.txt", ".git/x.txt", "out/x.txt", "scan.pdf", "index.csv"):
+    for name in (".hidden.txt", ".git/x.txt", "out/x.txt", "scan.png", "index.csv"):
         write(f"docs/{name}", "not input")
     (tmp_path / "docs/b/loop").symlink_to(tmp_path / "docs")
     records = read_records(tmp_path / "docs", skip=tmp_path / "docs/out")
@@ -184,10 +184,10 @@ def test_a_folder_of_documents(write, tmp_path):
         ("a.txt", "First\ndocument"),
         ("b/2.TXT", "Größe passt nicht, bitte zurück"),
         ("broken.txt", None),
-        ("c", ""),
+        ("c", None),
     ]
-    assert records.problems.is_not_null().to_list() == [False, False, True, False]
-    assert "Skipped 2 files" in records.notes[0]
+    assert records.problems.is_not_null().to_list() == [False, False, True, True]
+    assert "Skipped 2 files" in records.notes[-1]
     assert len(records.files) == 4
     columns = choose_columns(records.table)
     assert (columns.text, columns.title) == (("text",), "file")
@@ -204,8 +204,8 @@ def test_a_folder_of_tables_that_is_also_the_output(write, tmp_path):
 
 
 def test_a_folder_with_nothing_to_read(write):
-    with pytest.raises(InputError, match=r'only "a\.pdf"'):
-        read_records(write("docs/a.pdf", "%PDF-").parent)
+    with pytest.raises(InputError, match=r'only "a\.png"'):
+        read_records(write("docs/a.png", "PNG").parent)
 
 
 def test_several_inputs_are_stacked(write):

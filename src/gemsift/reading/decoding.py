@@ -32,11 +32,16 @@ def read_file(path: Path, source: str) -> bytes:
 
 
 def read_stream(stream: io.BufferedIOBase, source: str) -> bytes:
-    data = _read_within_limit(stream, source)
+    return gunzipped(_read_within_limit(stream, source), source)
+
+
+def gunzipped(data: bytes, source: str, most: int | None = None) -> bytes:
+    """The content, if it is gzipped. Unpacking stops one byte past `most`, for the caller to notice."""
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        return _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), source)
+        stream = gzip.GzipFile(fileobj=io.BytesIO(data))
+        return _read_within_limit(stream, source) if most is None else stream.read(most + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(
             f"{source} is a damaged or incomplete gzip file. Copy or export it again."

@@ -1,4 +1,4 @@
-"""Choose the reader for one file's content."""
+"""Choose the reader for the content of a file that holds a table, or lines."""
 
 import io
 import re
@@ -21,12 +21,9 @@ _JSON_LINES = frozenset({".jsonl", ".ndjson"})
 _WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 _PARQUET = frozenset({".parquet", ".pq"})
 TABLE_SUFFIXES = _DELIMITED | _JSON_LINES | _WORKBOOKS | _PARQUET | {".json"}
-DOCUMENT_SUFFIXES = frozenset(
-    {".pdf", ".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".odp", ".epub", ".html", ".htm", ".xml"}
-)
-ARCHIVE_SUFFIXES = frozenset({".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar"})
 
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_STARTS = (b"PK\x03\x04", OLD_OFFICE_START)
 _FENCE_START = re.compile(rb"\s*+```\w*+ *+\n")
 
 
@@ -35,18 +32,16 @@ def format_suffix(name: str) -> str:
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 
+def is_workbook(data: bytes, name: str) -> bool:
+    """Many an ".xls" export is really tab-separated text."""
+    return data.startswith(_WORKBOOK_STARTS) or (bool(data) and format_suffix(name) in _WORKBOOKS - {".xls"})
+
+
 def read_content(data: bytes, source: str) -> Records:
     """Read decompressed content. `source` is the file's name, and its suffix the hint to the format."""
     suffix = format_suffix(source)
-    if suffix in DOCUMENT_SUFFIXES or data.startswith(b"%PDF-"):
-        raise InputError(
-            f"{source} is a formatted document, which gemsift does not read. "
-            "Save the text as .txt files in a folder, or as a column of a CSV file."
-        )
-    if suffix in ARCHIVE_SUFFIXES:
-        raise InputError(f"{source} is an archive. Unpack it, and give the files or the folder.")
-    if data.startswith(_WORKBOOK_STARTS) or (data and suffix in _WORKBOOKS - {".xls"}):
-        return read_workbook(data, source)  # Many an ".xls" export is really tab-separated text.
+    if is_workbook(data, source):
+        return read_workbook(data, source)
     if (data and suffix in _PARQUET) or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
         return _read_parquet(data, source)
     text, notes = to_utf8(data, source)

@@ -11,10 +11,14 @@ from typing import Any, Protocol, TypeAlias, cast
 import polars as pl
 
 from gemsift.errors import InputError
-from gemsift.reading import folders
-from gemsift.reading.decoding import display_name, read_file, read_stream
+from gemsift.reading.archives import with_zips_opened
+from gemsift.reading.collection import are_documents, is_formatted, read_documents, skipped_notes
+from gemsift.reading.decoding import display_name, gunzipped, read_file, read_stream
+from gemsift.reading.documents.detection import PLAIN, TABLE, ZIP, detect, named_kind
+from gemsift.reading.documents.outline import UnreadableError
+from gemsift.reading.folders import Entry, file_entry, list_folder
 from gemsift.reading.formats import read_content
-from gemsift.reading.limits import check_shape
+from gemsift.reading.limits import MAX_BYTES, check_shape
 from gemsift.reading.names import name_key, unique_names
 from gemsift.reading.objects import as_list, read_items, read_object
 from gemsift.reading.records import Records
@@ -32,34 +36,47 @@ Data: TypeAlias = (
 )
 
 
-def read_records(data: Data, *, skip: Path | None = None) -> Records:
+def read_records(data: Data, *, skip: Path | None = None, whole_files: bool = False) -> Records:
     """Read any input as one table, with a row for every record.
 
     Args:
         data: A path ("-" is standard input); a sequence of `Path` objects; texts in a list, an array or a
             series; a list of dicts; a dict of lists; or a pandas, Polars or Arrow table. Strings in a list
             are always texts, never paths.
-        skip: The output folder. Its files are not input, should it lie inside an input folder.
+        skip: The output folder or file. It is not input, should it lie inside an input folder.
+        whole_files: Read every file as one document, even a table or a file of lines.
 
     Raises:
         InputError: The input cannot be read, is ambiguous, or holds no records.
     """
     if isinstance(data, str | os.PathLike):
-        records = _read_path(os.fspath(data), skip)
+        records = _read_paths([os.fspath(data)], skip, whole_files)
     else:
-        records = read_object(data) or _read_list(as_list(data), skip)
+        records = read_object(data) or _read_list(as_list(data), skip, whole_files)
     if records.table.is_empty():
         header = ", only column names" if records.table.width else ""
         raise InputError(f"There are no records in {records.source}{header}. Give at least one.")
+    if records.outlines is not None and not records.readable.any():
+        several = f"No document in {records.source} could be read. " if records.table.height > 1 else ""
+        raise InputError(several + " ".join(records.notes))
     return records
 
 
-def _read_list(items: list[Any], skip: Path | None) -> Records:
+def _read_list(items: list[Any], skip: Path | None, whole_files: bool) -> Records:
     paths = [os.fspath(item) for item in items if isinstance(item, os.PathLike)]
     if not paths:
         return read_items(items)
     if len(paths) < len(items):
         raise InputError("The list mixes paths with other values. Make every path a pathlib.Path.")
+    return _read_paths(paths, skip, whole_files)
+
+
+def _read_paths(paths: list[str], skip: Path | None, whole_files: bool) -> Records:
+    if whole_files or any(map(is_formatted, paths)):
+        entries = with_zips_opened(_entries(paths, skip))
+        source = _name(paths[0]) if len(paths) == 1 else counted(len(entries), "file")
+        if whole_files or are_documents(entries):
+            return read_documents(entries, source, whole_files=whole_files)
     parts = [_read_path(path, skip) for path in paths]
     if len(parts) == 1:
         return parts[0]
@@ -70,14 +87,43 @@ def _read_list(items: list[Any], skip: Path | None) -> Records:
     return _stack(parts, labels, counted(files, "file"))
 
 
-def _read_path(given: str, skip: Path | None) -> Records:
-    if given == "-":
-        return read_content(_standard_input(), _STANDARD_INPUT)
+def _entries(paths: list[str], skip: Path | None) -> list[Entry]:
+    names = [_name(given) for given in paths]
+    if len(set(names)) < len(names):
+        names = [display_name(given) for given in paths]
+    entries = []
+    for given, name in zip(paths, names, strict=True):
+        if given == "-":
+            entries.append(_held(_standard_input(), name, None))
+        elif (path := _existing(given)).is_dir():
+            entries += list_folder(path, skip, prefix=f"{name}/" if len(paths) > 1 else "")
+        else:
+            entries.append(file_entry(path, name))
+    return entries
+
+
+def _name(given: str) -> str:
+    return _STANDARD_INPUT if given == "-" else display_name(Path(os.path.abspath(_existing(given))).name)
+
+
+def _existing(given: str) -> Path:
     path = Path(given if os.path.exists(given) else os.path.expanduser(given))
     if not given or not os.path.exists(path):
         raise InputError(_missing_message(given))
-    name = display_name(Path(os.path.abspath(path)).name)
-    return _read_folder(path, name, skip) if path.is_dir() else _read_one(path, name)
+    return path
+
+
+def _held(data: bytes, name: str, file: Path | None) -> Entry:
+    return Entry(name, file, lambda _: data, is_zip=detect(data, name) == ZIP)
+
+
+def _read_path(given: str, skip: Path | None) -> Records:
+    name = _name(given)
+    if given == "-":
+        return _read_one(_standard_input(), name, None)
+    if (path := _existing(given)).is_dir():
+        return _read_entries(list_folder(path, skip), name)
+    return _read_one(read_file(path, name), name, path.resolve())
 
 
 def _standard_input() -> bytes:
@@ -98,19 +144,29 @@ def _missing_message(given: str) -> str:
     return f'There is no file or folder "{given}". Check the path.'
 
 
-def _read_one(path: Path, name: str) -> Records:
-    return replace(read_content(read_file(path, name), name), files=(path.resolve(),))
+def _read_one(data: bytes, name: str, file: Path | None) -> Records:
+    if detect(data, name) in (None, PLAIN, TABLE):
+        return replace(read_content(data, name), files=(file,) if file else ())
+    return _read_entries([_held(data, name, file)], name, tables=detect(data, name) == ZIP)
 
 
-def _read_folder(folder: Path, source: str, skip: Path | None) -> Records:
-    files = folders.list_files(folder, skip)
-    tables = folders.table_files(files)
-    if not tables:
-        return folders.read_documents(files, source)
-    parts = [_read_one(path, name) for name, path in tables.items()]
-    records = _stack(parts, list(tables), source)
-    skipped = folders.skipped_notes([name for name in files if name not in tables], "tables")
+def _read_entries(entries: list[Entry], source: str, tables: bool = True) -> Records:
+    """The files of a folder or a zip: documents, or the parts of a table."""
+    entries = with_zips_opened(entries)
+    if not tables or are_documents(entries):
+        return read_documents(entries, source)
+    chosen = [entry for entry in entries if named_kind(entry.name) == TABLE]
+    records = _stack([_read_table(entry) for entry in chosen], [entry.name for entry in chosen], source)
+    skipped = skipped_notes([entry.name for entry in entries if named_kind(entry.name) != TABLE], "tables")
     return replace(records, notes=(*records.notes, *skipped))
+
+
+def _read_table(entry: Entry) -> Records:
+    try:
+        data = gunzipped(entry.load(MAX_BYTES), entry.name)
+    except UnreadableError as error:
+        raise InputError(f"{entry.name} {error}.") from error
+    return replace(read_content(data, entry.name), files=(entry.file,) if entry.file else ())
 
 
 def _stack(parts: list[Records], labels: list[str], source: str) -> Records:

@@ -8,6 +8,21 @@ MAX_COLUMNS = 16_384  # Excel's own limit.
 MAX_CELLS = 200_000_000  # An empty cell costs 16 bytes, so a small but sparse file could ask for any amount.
 MAX_NESTING = 100  # Far beyond real exports, and well inside Python's recursion limit.
 
+MAX_DOCUMENT_BYTES = 2**28  # One document, and the parts of it that are unpacked.
+MAX_CHARACTERS = 50_000_000  # Of one document: about twenty thousand pages.
+MAX_PAGES = 10_000
+MAX_MARKUP_DEPTH = 256  # libxml2's own limit, which RTF is held to as well.
+MAX_SECONDS = 60.0  # For one document. A thousand pages take a few.
+MAX_PARSER_MEMORY = 2**32
+MAX_ARCHIVE_DEPTH = 3  # A zip in a zip in a zip.
+MAX_ARCHIVE_FILES = 200_000
+MAX_EXPANSION = 200  # Text packs about 4 to 1, XML up to 50, and a bomb 1,000.
+_HARMLESS_BYTES = 2**24  # So little may expand by any factor.
+
+
+def expansion_limit(packed: int) -> int:
+    return max(_HARMLESS_BYTES, MAX_EXPANSION * packed)
+
 
 def check_bytes(size: int, source: str) -> None:
     if size > MAX_BYTES:

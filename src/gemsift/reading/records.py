@@ -19,6 +19,7 @@ class Records:
         source: What to call the input in a report, without folders.
         files: Every file that was read, resolved.
         notes: Sentences for the user about the choices made in reading.
+        outlines: When the rows are documents, the heading level of each paragraph of each row's text.
     """
 
     table: pl.DataFrame
@@ -26,6 +27,7 @@ class Records:
     source: str
     files: tuple[Path, ...]
     notes: tuple[str, ...]
+    outlines: tuple[bytes, ...] | None = None
 
     @property
     def readable(self) -> Flags:

@@ -1,0 +1,1 @@
+"""One file's bytes in, its title, headings and paragraphs out. Each format has a module of its own."""
