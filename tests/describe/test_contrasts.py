@@ -153,6 +153,12 @@ def test_restated_columns_and_mirrors_give_one_finding(random):
     assert found.survivors > 10
 
 
+def test_a_rating_speaks_for_the_flag_that_comes_from_it(random):
+    labels = random.integers(0, 2, 2000)
+    rating = np.where(random.random(2000) < 0.3 * labels, 1, random.integers(3, 6, 2000))
+    assert [own.column for own in describe(labels, liked=rating > 2, rating=rating).findings] == ["rating"]
+
+
 def test_a_column_of_true_labels_gives_a_few_findings(random):
     labels = random.integers(0, 60, 6000)
     truth = np.where(random.random(6000) < 0.8, labels, random.integers(0, 60, 6000))

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 
 #: The kinds of `Finding`.
 SHARE, RATE, MEAN, MEDIAN, TREND, MIX = "share", "rate", "mean", "median", "trend", "mix"
+#: With `MIX`, the verdicts on a `Series`.
+RISING, FALLING, NONE = "rising", "falling", "none"
 
 
 @dataclass(frozen=True)

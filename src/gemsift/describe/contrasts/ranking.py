@@ -1,7 +1,7 @@
 """Put the findings in order, and drop those that only say again what a stronger one said."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,22 +53,34 @@ def rank(candidates: Iterable[Candidate], sample: Sample) -> list[Finding]:
     """The findings worth reading, in the order to read them."""
     likeness, kept = _Likeness(sample), dict[Candidate, Finding]()
     taken: Counter[Factor] = Counter()
+    for candidate in _without_echoes(sorted(candidates, key=lambda candidate: -candidate.importance)):
+        if taken[candidate.by.factor] >= (_MOST_RESTATING if candidate.restating else _MOST_A_COLUMN):
+            continue
+        alike = [earlier for earlier in kept if likeness.repeats(candidate, earlier)]
+        # A rating says more than a flag that was worked out from it, even where the flag differs more.
+        if all(likeness.is_derived(old.by.factor, candidate.by.factor) for old in alike) and (
+            found := candidate.write()
+        ):
+            for old in alike:
+                del kept[old]
+                taken[old.by.factor] -= 1
+            kept[candidate] = found
+            taken[candidate.by.factor] += 1
+    return [kept[candidate] for candidate in _varied(list(kept))]
+
+
+def _without_echoes(strongest_first: list[Candidate]) -> Iterator[Candidate]:
+    """Drops each lesser candidate whose group or level already has a stronger one on the same column."""
     told: set[tuple[Factor, int | Variable]] = set()
     covered: dict[Factor, Flags] = {}
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.importance):
+    for candidate in strongest_first:
         column, steps = candidate.by.factor, candidate.by.scores != 0
         if not candidate.lesser:
-            # It has its echoes even if it is itself dropped as a repeat.
             told.add((column, candidate.subject))
-            covered[column] = covered.get(column, steps) | (steps | column.is_quantity)
+            covered[column] = covered.get(column, steps) | steps | column.is_quantity
         elif (column, candidate.subject) in told or (column in covered and covered[column][steps].any()):
             continue
-        if taken[column] >= (_MOST_RESTATING if candidate.restating else _MOST_A_COLUMN):
-            continue
-        if not any(likeness.repeats(candidate, earlier) for earlier in kept) and (found := candidate.write()):
-            kept[candidate] = found
-            taken[column] += 1
-    return [kept[candidate] for candidate in _varied(list(kept))]
+        yield candidate
 
 
 def _varied(waiting: list[Candidate]) -> list[Candidate]:
@@ -100,6 +112,12 @@ class _Likeness:
             return new.lesser or old.lesser or not separate
         return self._subjects(new.subject, old.subject) > _ALIKE and self._variables(new.by, old.by) > _ALIKE
 
+    def is_derived(self, choice: Factor, quantity: Factor) -> bool:
+        if (choice, quantity) not in self._derived:
+            may_be = choice.field.kind in CHOICES and quantity.is_quantity
+            self._derived[choice, quantity] = may_be and follows(choice, quantity)
+        return self._derived[choice, quantity]
+
     def _subjects(self, first: int | Variable, second: int | Variable) -> float:
         if isinstance(first, Variable) and isinstance(second, Variable):
             return self._variables(first, second)
@@ -113,8 +131,7 @@ class _Likeness:
         pair = first.factor, second.factor
         if pair not in self._tables:
             self._tables[pair] = cross_table(*pair)
-            self._derived[pair] = _is_derived(*pair) or _is_derived(*pair[::-1])
-        if self._derived[pair]:
+        if self.is_derived(*pair) or self.is_derived(*pair[::-1]):
             return 1
         table, x, y = self._tables[pair], first.scores, second.scores
         across, down = table @ np.ones(len(y)), table.T @ np.ones(len(x))
@@ -122,10 +139,6 @@ class _Likeness:
         x, y = x - across @ x / rows, y - down @ y / rows
         spread = np.sqrt((across @ x**2) * (down @ y**2))
         return abs(x @ (table @ y)) / spread if spread > 1e-9 else 0
-
-
-def _is_derived(choice: Factor, quantity: Factor) -> bool:
-    return choice.field.kind in CHOICES and quantity.is_quantity and follows(choice, quantity)
 
 
 def _group_correlations(sample: Sample) -> Floats:

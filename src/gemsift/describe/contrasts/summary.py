@@ -12,7 +12,7 @@ from gemsift.describe.contrasts.sample import Sample
 from gemsift.describe.contrasts.wording import Voice, bare, fraction, in_words, percentage, stated
 from gemsift.reading.fields import CATEGORY
 from gemsift.reading.wording import counted
-from gemsift.results.contrasts import Contrasts, Finding, Headline
+from gemsift.results.contrasts import NONE, Contrasts, Finding, Headline
 from gemsift.results.values import figure
 
 _FEWEST, _MOST = 3, 5
@@ -95,7 +95,10 @@ def _of_dates(found: Contrasts, calendars: Sequence[Calendar], voice: Voice) -> 
     for timeline, calendar in zip(found.timelines, calendars, strict=True):
         if timeline.obstacle:
             yield timeline.obstacle
-        elif undated := found.rows - int(calendar.dates.counts.sum()):
+            continue
+        if all(series.verdict == NONE for series in timeline.series):
+            yield f"No steady rise or fall by {bare(timeline.column)} stands out from chance."
+        if undated := found.rows - int(calendar.dates.counts.sum()):
             cause = "missing or far from all the others" if calendar.strays else "missing"
             yield f"Trends leave out {voice.count(undated)} whose {bare(timeline.column)} is {cause}."
 

@@ -11,10 +11,11 @@ from gemsift.describe.contrasts.ranking import Candidate, Variable
 from gemsift.describe.contrasts.significance import FALSE_DISCOVERY_RATE
 from gemsift.describe.contrasts.tracks import Track
 from gemsift.describe.contrasts.wording import Voice, amounts, bare, in_words, stated, yes_of
-from gemsift.results.contrasts import MIX, TREND, Finding, Series
+from gemsift.reading.fields import DATE
+from gemsift.reading.names import name_key
+from gemsift.results.contrasts import FALLING, MIX, NONE, RISING, TREND, Finding, Series
 from gemsift.results.values import figure, iso_date
 
-RISING, FALLING, NONE = "rising", "falling", "none"
 # A change between the halves must be this many standard deviations, or this part of a share, to matter.
 _LEAST_CHANGE, _LEAST_PART = 0.1, 0.25
 # The mix accounts for a change if under this part of it remains within the categories,
@@ -136,4 +137,6 @@ def _course(track: Track, at: int, voice: Voice) -> str:
     else:
         first, second = amounts(track.measure.field, early.value, late.value)
         first, second = f"{first} ({voice.count(early.rows)})", f"{second} ({late.rows:,})"
-    return f"from {first} before {turn} to {second} since"
+    column = track.calendar.dates.field.name
+    which = "" if name_key(column) == DATE else f", by {bare(column)}"
+    return f"from {first} before {turn} to {second} since{which}"
