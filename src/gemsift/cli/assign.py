@@ -11,7 +11,7 @@ from gemsift.cli.terminal import Inputs, Jobs, tell, working
 
 def assign(
     model: Annotated[
-        Path, typer.Argument(metavar="MODEL", help="A model.gemsift file, or the folder that holds one.")
+        Path, typer.Argument(metavar="MODEL", help="A model's file, or the folder that holds one.")
     ],
     inputs: Inputs,
     output: Annotated[
@@ -24,9 +24,12 @@ def assign(
         list[str] | None,
         typer.Option("--text", metavar="COL", help="The text column; repeatable. [default: as in training]"),
     ] = None,
+    evidence: Annotated[
+        bool, typer.Option("--evidence", help="For a classifier, add what spoke most for each class.")
+    ] = False,
     jobs: Jobs = None,
 ) -> None:
-    """Give new records the groups of a saved model.
+    """Give new records the groups or the classes of a saved model.
 
     Example: gemsift assign out/model.gemsift new.csv -o new-groups.csv
     """
@@ -36,7 +39,7 @@ def assign(
         from gemsift.results.assignments import as_csv
 
         progress("Assigning")
-        assigned = run(model, inputs, output=output, text=text or (), jobs=jobs)
+        assigned = run(model, inputs, output=output, text=text or (), evidence=evidence, jobs=jobs)
     if output is None:
         sys.stdout.buffer.write(as_csv(assigned.assignments))
     where = "" if output is None else f" Wrote {output}."

@@ -1,7 +1,7 @@
 """Give new records their groups."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,20 @@ import polars as pl
 from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
-from gemsift.errors import InputError
+from gemsift.errors import InputError, ModelFileError
 from gemsift.features.corpus import Corpus, gather_corpus
+from gemsift.jobs.classify import class_probabilities, classify, explain
 from gemsift.jobs.options import PathLike, as_names, checked_jobs
 from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.reading import Data, Records, join_texts, match_text_columns, read_records
 from gemsift.reading.measurements import match_fields, match_known
 from gemsift.reading.wording import counted
 from gemsift.results.assignments import as_csv, assignment_table
+from gemsift.results.classifier_file import CLASSIFIER, SavedClassifier, restore_classifier
 from gemsift.results.model import Codebook, Sorter, Verdicts
 from gemsift.results.model_file import MODEL_FILE, AnySorter, read_model
 from gemsift.results.table_model import gather_evidence
-from gemsift.storage import write_files
+from gemsift.storage import Contents, damaged, unpack, write_files
 
 _OTHER_FORMATS = frozenset(
     {".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".tsv", ".gz", ".html", ".gemsift"}
@@ -75,23 +77,72 @@ class Model:
         return f"<gemsift.Model of {len(self.names)} groups>"
 
 
-def load(path: PathLike) -> Model:
-    """Open a saved model: a `model.gemsift` file, or the folder that holds one.
+@dataclass(frozen=True, eq=False, repr=False)
+class Classifier:
+    """A trained classifier, as `load` returns it."""
+
+    saved: SavedClassifier
+
+    @property
+    def names(self) -> dict[int, str]:
+        """Each class's name, by its number."""
+        return dict(enumerate(self.saved.classes, 1))
+
+    def assign(self, data: Data, **options: Any) -> Assigned:
+        """Give each record its class. The options are those of `gemsift.assign`."""
+        return assign(self, data, **options)
+
+    @fork_safe
+    def probabilities(self, data: Data, *, text: str | Sequence[str] = ()) -> pl.DataFrame:
+        """A row for each record, and a column for each class."""
+        with threads():
+            return class_probabilities(self.saved, read_records(data), as_names(text))
+
+    @fork_safe
+    def explain(self, data: Data, *, text: str | Sequence[str] = ()) -> pl.DataFrame:
+        """What each term and column adds to the log odds of each record's class against the runner-up.
+
+        The columns are `row` (from 1), `class`, `runner_up`, `kind`, `feature` and `weight`.
+        """
+        with threads():
+            return explain(self.saved, read_records(data), as_names(text))
+
+    def __repr__(self) -> str:
+        return f"<gemsift.Classifier of {len(self.names)} classes: {self.saved.method}>"
+
+
+# By the manifest's "kind". Any other is read as a clustering, whose reader refuses what it does not know.
+_OPENERS: dict[str, Callable[[Contents], Any]] = {
+    CLASSIFIER: lambda stored: Classifier(restore_classifier(stored)),
+}
+
+
+def load(path: PathLike) -> Any:
+    """Open a saved `Model` or `Classifier`: its file, or the folder that holds a `model.gemsift`.
 
     Raises:
         ModelFileError: The file is missing or damaged, or a newer gemsift saved it.
     """
-    return Model(*read_model(_model_file(path)))
+    file = _model_file(path)
+    stored = unpack(file)
+    try:
+        opener = _OPENERS.get(stored.manifest["kind"])
+        return opener(stored) if opener else Model(*read_model(file))
+    except ModelFileError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise damaged(file, error) from error
 
 
 @fork_safe
 def assign(
-    model: Model | PathLike,
+    model: Model | Classifier | PathLike,
     data: Data,
     *,
     output: PathLike | None = None,
     text: str | Sequence[str] = (),
     vectors: Any = None,
+    evidence: bool = False,
     jobs: int | None = None,
 ) -> Assigned:
     """Give each record the group that a model would. A record's group does not depend on the other records.
@@ -102,15 +153,23 @@ def assign(
         output: A CSV file to write the assignments to.
         text: The text columns, if they are not those of training.
         vectors: One row a record, for a model that was fitted on your own vectors.
+        evidence: For a classifier, add a column of the terms and columns that spoke most for each class.
         jobs: Threads to use; all cores by default.
     """
-    sources = [] if isinstance(model, Model) else [_model_file(model)]
-    model = model if isinstance(model, Model) else load(model)
+    sources = [] if isinstance(model, Model | Classifier) else [_model_file(model)]
+    opened: Any = load(sources[0]) if sources else model
+    if isinstance(opened, Classifier) and vectors is not None:
+        raise InputError("A classifier takes no vectors. Leave out vectors=.")
+    if evidence and not isinstance(opened, Classifier):
+        raise InputError("--evidence needs a classifier, and this model is a clustering. Leave it out.")
     records = read_records(data)
     if output is not None:
         _check_output(Path(output).expanduser(), [*sources, *records.files])
     with threads(checked_jobs(jobs)):
-        table, notes = _assignments(model, records, as_names(text), vectors)
+        if isinstance(opened, Classifier):
+            table, notes = classify(opened.saved, records, as_names(text), evidence)
+        else:
+            table, notes = _assignments(opened, records, as_names(text), vectors)
     if output is not None:
         write_files({Path(output).expanduser(): as_csv(table)})
     return Assigned(table, table["group"].fill_null(0).to_numpy(), (*records.notes, *notes))

@@ -1,0 +1,135 @@
+"""What is counted in a text: its terms, its pairs of terms, and the runs of letters within its words."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_matrix, hstack
+
+from gemsift.compute.arrays import Ints, offsets_of, places_in, ranges
+from gemsift.compute.blocks import side_by_side
+from gemsift.compute.hashing import scramble
+from gemsift.compute.sparse import count_matrix
+from gemsift.features.ngrams import Ngrams, RunIndex
+from gemsift.features.weighting import document_frequencies, term_counts
+from gemsift.language.terms import Terms
+
+# Runs of letters outnumber words ten to one, so they come from this many opening words.
+_OPENING = 50
+_RUN_LENGTHS = (3, 4)
+# From here up, a single character is a syllable or a word.
+_FIRST_IDEOGRAPH = 0x3040
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    """The columns of a matrix of counts: stems, then pairs, then runs of letters.
+
+    Attributes:
+        stems: Sorted.
+        spellings: Each stem's commonest form.
+        pairs: Sorted keys: the first stem's place times 2³², plus the second's.
+        letters: Sorted hashes of runs of letters.
+    """
+
+    stems: list[str]
+    spellings: list[str]
+    pairs: Ints
+    letters: Ints
+
+    @property
+    def bounds(self) -> Ints:
+        """Where each of the three kinds of column starts, then where the last ends."""
+        return offsets_of([len(self.stems), len(self.pairs), len(self.letters)])
+
+    def count(self, terms: Terms) -> csr_matrix:
+        """(documents, columns)"""
+        stems = np.array([*(self._columns.get(stem, -1) for stem in terms.stems), -1])[terms.form_terms]
+        pairs = Ngrams.find(terms, stems, RunIndex([self.pairs])).counts()
+        return hstack(
+            [term_counts(terms, self._columns), pairs, _letter_counts(terms, self.letters)[1]], "csr"
+        )
+
+    def keep(self, columns: Ints) -> "Lexicon":
+        """Only these rising columns. Both stems of each pair must be among them."""
+        bounds = self.bounds
+        words, pairs, letters = np.split(columns, np.searchsorted(columns, bounds[1:3]))
+        first, second = (np.searchsorted(words, part) for part in self.halves(pairs - bounds[1]))
+        return Lexicon(
+            [self.stems[at] for at in words.tolist()],
+            [self.spellings[at] for at in words.tolist()],
+            first << 32 | second,
+            self.letters[letters - bounds[2]],
+        )
+
+    def halves(self, pairs: Ints) -> tuple[Ints, Ints]:
+        """The first and the second stem of each of these pairs."""
+        return self.pairs[pairs] >> 32, self.pairs[pairs] & 0xFFFFFFFF
+
+    def words(self, column: int) -> list[str]:
+        """The word or two of a column that is no run of letters."""
+        if column < len(self.stems):
+            return [self.spellings[column]]
+        return [self.spellings[stem] for stem in divmod(int(self.pairs[column - len(self.stems)]), 1 << 32)]
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {stem: column for column, stem in enumerate(self.stems)}
+
+
+def learn_lexicon(terms: Terms) -> tuple[Lexicon, csr_matrix]:
+    """All that any subset of the documents could select, and their counts of it."""
+    (pairs, pair_counts), (letters, letter_counts) = side_by_side(
+        lambda: _pair_counts(terms), lambda: _letter_counts(terms)
+    )
+    counts = hstack([term_counts(terms), pair_counts, letter_counts], "csr")
+    return Lexicon(terms.stems, _spellings(terms), pairs, letters), counts
+
+
+def _spellings(terms: Terms) -> list[str]:
+    """Ties go by hash, since the forms' numbers depend on the documents' order."""
+    uses = np.bincount(terms.form_ids, minlength=len(terms.forms))
+    order = np.lexsort((terms.form_hashes, -uses, terms.form_terms))
+    firsts = np.searchsorted(terms.form_terms[order], np.arange(terms.stem_count))
+    return [terms.forms[form] for form in order[firsts].tolist()]
+
+
+def _pair_counts(terms: Terms) -> tuple[Ints, csr_matrix]:
+    """The pairs that two documents or more hold."""
+    pairs = Ngrams.learn(terms, 2)
+    keys, stems = np.zeros(pairs.width, np.int64), terms.form_terms.astype(np.int64)
+    keys[pairs.numbers] = stems[pairs.forms[:, 0]] << 32 | stems[pairs.forms[:, 1]]
+    counts = pairs.counts()
+    shared = np.flatnonzero(document_frequencies(counts) > 1)
+    return keys[shared], counts[:, shared]
+
+
+def _letter_counts(terms: Terms, known: Ints | None = None) -> tuple[Ints, csr_matrix]:
+    """The runs of letters, all or only the `known`. Each distinct word is cut up once."""
+    offsets = terms.tokens.offsets
+    places, starts = ranges(offsets[:-1], np.minimum(np.diff(offsets), _OPENING))
+    forms = terms.form_ids[places]
+    used = np.flatnonzero((np.bincount(forms, minlength=len(terms.forms)) > 0) & (terms.form_terms >= 0))
+    owners, hashes = _runs([terms.forms[form] for form in used.tolist()])
+    known, columns = (
+        np.unique(hashes, return_inverse=True) if known is None else (known, places_in(known, hashes))
+    )
+    lengths = np.bincount(used[owners], minlength=len(terms.forms))
+    runs, bounds = ranges(offsets_of(lengths)[forms], lengths[forms])
+    return known, count_matrix(runs, bounds[starts], columns, len(known))
+
+
+def _runs(words: list[str]) -> tuple[Ints, Ints]:
+    """The rising word of each run of letters, and its hash. A word's two ends count as letters."""
+    sizes = np.fromiter(map(len, words), np.int64, len(words)) + 2
+    codes = np.frombuffer("".join([f" {word} " for word in words]).encode("utf-32-le"), "<u4").astype(
+        np.uint64
+    )
+    owners = np.repeat(np.arange(len(words)), sizes)
+    room = offsets_of(sizes)[1:][owners] - np.arange(len(codes))
+    hashes = [scramble(codes)]
+    for step in range(1, max(_RUN_LENGTHS)):
+        hashes.append(scramble(hashes[-1] + np.roll(codes, -step)))
+    wanted = np.column_stack([codes >= _FIRST_IDEOGRAPH, *(room >= length for length in _RUN_LENGTHS)])
+    table = np.column_stack([hashes[length - 1] for length in (1, *_RUN_LENGTHS)])
+    return owners[np.nonzero(wanted)[0]], table[wanted]

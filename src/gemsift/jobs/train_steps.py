@@ -1,0 +1,172 @@
+"""The four steps of `train`: fit candidates, compare them, assess the winner, and refit it on everything."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gemsift.classification.calibration import Calibration, learn_calibration
+from gemsift.classification.candidates import candidates, views_of
+from gemsift.classification.comparison import Comparison, Recipe, compare
+from gemsift.classification.evidence import telling_features
+from gemsift.classification.learners import Lesson, Linear
+from gemsift.classification.predictor import Predictor
+from gemsift.classification.splits import held_out, make_splits
+from gemsift.classification.views import (
+    BLOCK_ROWS,
+    LEVELS,
+    NUMBERS,
+    TERMS,
+    Reader,
+    Tallies,
+    Views,
+    learn_reader,
+    learn_weighing,
+    narrowed,
+)
+from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.blocks import map_blocks, side_by_side
+from gemsift.errors import InputError
+from gemsift.jobs.request import Progress
+from gemsift.jobs.train_examples import Examples
+from gemsift.results.classifier import Assessment, assess
+
+#: The vocabulary and the assessment come from this many rows. Only the last fit reads more.
+SAMPLE_ROWS = 100_000
+#: Enough to tell candidates apart by a third of a point. Each keeps a score for every row and class.
+COMPARED_ROWS, _COMPARED_SCORES = 25_000, 8_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The options of `train`, checked. `encoders` holds each one's name by its view."""
+
+    method: str
+    comparison: str
+    encoders: dict[str, str]
+    language: str | None
+    stop_words: frozenset[str] | None
+    stemmer: str
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What the steps give.
+
+    Attributes:
+        unseen: The examples that were scored by a model not fitted on them, and `probabilities` theirs.
+    """
+
+    predictor: Predictor
+    comparison: Comparison
+    compared: int
+    assessment: Assessment | None
+    terms: list[tuple[str, ...]]
+    unseen: Ints
+    probabilities: Floats
+
+
+def run_steps(examples: Examples, plan: Plan, priors: Floats | None, progress: Progress) -> Outcome:
+    progress("Counting")
+    sample = slice(0, SAMPLE_ROWS)
+    labels, families, classes = examples.labels[sample], examples.families[sample], len(examples.classes)
+    texts, cells = examples.part(sample)
+    reader, tallies = learn_reader(
+        texts or None, cells, examples.fields, plan.encoders, plan.language, plan.stop_words, plan.stemmer
+    )
+    shares = np.bincount(examples.labels, minlength=classes) / len(examples.labels)
+    held = held_out(families, labels)
+    fitted, held_rows = np.flatnonzero(~held), np.flatnonzero(held)
+    # The held-out rows' labels must not reach the assessed model, even as a count.
+    log_priors = np.log((np.bincount(labels[fitted], minlength=classes) + 0.5) / (len(fitted) + classes / 2))
+
+    progress("Comparing the candidates")
+    compared = fitted[: min(COMPARED_ROWS, _COMPARED_SCORES // classes)]
+    comparison = _compare(examples, plan, reader, tallies, compared, log_priors)
+    calibration = learn_calibration(comparison.scores, labels[comparison.tested])
+    fitter = _Fitter(reader, tallies, labels, comparison.winner.recipe, log_priors, calibration, shares)
+
+    progress("Assessing the winner, and refitting it on every row")
+    if len(examples.labels) > SAMPLE_ROWS:  # The last fit then has work for every thread.
+        trial, (final, terms) = fitter.on_rows(fitted), fitter.on_all(examples)
+    else:
+        trial, (final, terms) = side_by_side(lambda: fitter.on_rows(fitted), lambda: fitter.on_all(examples))
+    scores = trial.scores(tallies, held_rows)
+    assessment = None
+    if len(held_rows):
+        probabilities = _with_priors(trial, priors).probabilities(tallies, held_rows)
+        assessment = assess(probabilities, labels[held], len(np.unique(families[held])), len(fitted))
+    if len(fitted) > len(compared):
+        # Folds that were so much smaller would leave the last model too modest.
+        final = replace(final, calibration=learn_calibration(scores, labels[held]))
+    tested, firsts = np.unique(comparison.tested, return_index=True)
+    unseen = calibration.probabilities(np.vstack([comparison.scores[firsts], scores]))
+    final = _with_priors(final, priors)
+    return Outcome(final, comparison, len(compared), assessment, terms, np.append(tested, held_rows), unseen)
+
+
+def _compare(
+    examples: Examples, plan: Plan, reader: Reader, tallies: Tallies, rows: Ints, log_priors: Floats
+) -> Comparison:
+    splits = make_splits(plan.comparison, rows, examples.families, examples.labels, plan.seed)
+    if not splits:
+        raise InputError(
+            "The rows of each class are all copies of one, so no model can be tested. Check that the text "
+            "is not the label itself, or add more rows."
+        )
+    rivals = candidates(plan.method, reader.lexicon is not None, list(reader.encoders), len(reader.fields))
+    return compare(rivals, reader, tallies, examples.labels, splits, log_priors)
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitter:
+    """Fits the winner. `tallies` and `labels` are those of the sample."""
+
+    reader: Reader
+    tallies: Tallies
+    labels: Ints
+    recipe: Recipe
+    log_priors: Floats
+    calibration: Calibration
+    shares: Floats
+
+    def on_rows(self, rows: Ints) -> Predictor:
+        weighing = learn_weighing(self.reader, self.tallies, rows, len(self.shares))
+        views = weighing.views(self.tallies, rows, views_of(self.recipe.members))
+        rule = self.recipe.fit(
+            Lesson([(views, self.labels[rows])], len(self.shares), weighing), self.log_priors
+        )
+        return Predictor(self.reader, weighing, rule, self.calibration, self.shares)
+
+    def on_all(self, examples: Examples) -> tuple[Predictor, list[tuple[str, ...]]]:
+        """The model to save, and each class's telling terms."""
+        rows, needed = np.arange(len(self.labels)), views_of(self.recipe.members)
+        wanted = (
+            needed
+            | ({TERMS} if self.reader.lexicon else set())
+            | ({NUMBERS, LEVELS} if examples.fields else set())
+        )
+        wide = learn_weighing(self.reader, self.tallies, rows, len(self.shares))
+        reader, weighing = narrowed(self.reader, wide, needed)
+
+        def read(block: slice) -> tuple[Views, Ints]:
+            own = slice(len(rows) + block.start, len(rows) + block.stop)
+            tallies = reader.read(*examples.part(own))
+            return weighing.views(tallies, np.arange(len(tallies.cells)), wanted), examples.labels[own]
+
+        rest = map_blocks(read, len(examples.labels) - len(rows), BLOCK_ROWS)
+        lesson = Lesson(
+            [(wide.views(self.tallies, rows, wanted), self.labels), *rest], len(self.shares), weighing
+        )
+        rule = self.recipe.fit(lesson, self.log_priors)
+        return Predictor(reader, weighing, rule, self.calibration, self.shares), telling_features(
+            reader, lesson
+        )
+
+
+def _with_priors(predictor: Predictor, priors: Floats | None) -> Predictor:
+    """By Bayes' rule, each probability is multiplied by the new prior over the old (Saerens et al., 2002)."""
+    if priors is None:
+        return predictor
+    rule = Linear(predictor.rule.weights, predictor.rule.biases + np.log(priors / predictor.priors))
+    return replace(predictor, rule=rule, priors=priors)
