@@ -108,6 +108,7 @@ def test_where_keeps_row_numbers_and_rows_without_a_group_are_noted():
         ({"by": "txet"}, "no column"),
         ({"by": "blank"}, "is empty"),
         ({"text": "blank"}, "no text"),
+        ({"where": "text == 'absent'"}, "no row meets"),
         ({"sentences": 0}, "--sentences"),
         ({"words": 2.5}, "--words"),
         ({"language": "klingon"}, "klingon"),

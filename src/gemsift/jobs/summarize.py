@@ -102,6 +102,8 @@ def summarize(
         columns = _columns(records.table, as_names(text), id, by)
         texts = join_texts(records.table, columns.text).to_list()
         picked = select_rows(records.table, where)
+        if not picked.any():
+            raise InputError(f"--where: no row meets {where!r}. Loosen the condition.")
         tell("Summarising")
         if together or by is not None:
             units = _groups(texts, picked & records.readable, None if by is None else records.table[by])
