@@ -1,54 +1,16 @@
-"""Score a column of groups, against known labels or by the records themselves."""
+"""Score groups, predicted classes, or a search's results."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
-import numpy as np
-import polars as pl
-from sklearn.metrics import silhouette_score
-
-from gemsift.compute.arrays import Ints
-from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
-from gemsift.compute.hashing import row_hashes, scramble
 from gemsift.errors import InputError
-from gemsift.evaluation.matching import match_classes
-from gemsift.evaluation.shape import shape_scores
-from gemsift.features.table import learn_table_space
-from gemsift.features.vectorizer import Vectorizer
-from gemsift.jobs.options import as_names
-from gemsift.reading import Columns, Data, choose_columns, join_texts, read_records
-from gemsift.reading.columns import resolve_columns
-from gemsift.reading.measurements import read_labels, read_measurements
-from gemsift.reading.wording import counted
-from gemsift.results.grouping import OWN_COLUMNS
+from gemsift.jobs.options import PathLike, as_names, whole_number
+from gemsift.jobs.run_scores import score_run
+from gemsift.reading import Data
+from gemsift.results.scores import Scores
 
-# A Euclidean silhouette takes time as the square of its rows.
-_SILHOUETTE_ROWS = 5000
-_NO_GROUP = "(none)"
-
-
-@dataclass(frozen=True, eq=False)
-class Scores(Mapping[str, float]):
-    """Each measure by name, as in `scores["ARI"]`.
-
-    Attributes:
-        classes: With known labels, a row for each: its size, its best group, and their figures.
-        notes: Sentences on what was scored.
-    """
-
-    measures: dict[str, float]
-    classes: pl.DataFrame | None
-    notes: tuple[str, ...]
-
-    def __getitem__(self, name: str) -> float:
-        return self.measures[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.measures)
-
-    def __len__(self) -> int:
-        return len(self.measures)
+_CUTOFF = 10
 
 
 @fork_safe
@@ -56,82 +18,51 @@ def evaluate(
     data: Data,
     *,
     truth: str | None = None,
-    predicted: str = "group",
+    predicted: str | None = None,
+    match: str | None = None,
     text: str | Sequence[str] = (),
     use: str | Sequence[str] = (),
+    qrels: Data | None = None,
+    cutoff: int = _CUTOFF,
+    per_query: bool = False,
+    curve: PathLike | None = None,
 ) -> Scores:
-    """Score the groups in a table, such as `assignments.csv`.
+    """Score the groups or classes in a table such as `assignments.csv` or, with `qrels`, a search's results.
 
     Args:
-        data: A path, or a table.
+        data: A path, or a table. A run may also be a dict: `{query: {document: score}}`, or ranked lists.
         truth: The column of known labels. Rows without one are left out.
-        predicted: The column of groups. Against `truth`, the rows without a group count as one group.
+        predicted: The column of groups or of predicted classes; by default the one that gemsift writes.
+        match: "name" for predicted classes, or "best" to pair each class with its best group. Detected.
         text: The text that coherence and silhouette are measured on; found from the data when left out.
         use: Or the columns that the silhouette is measured on. With `truth`, only what is named is measured.
+        qrels: The relevance judgements: a path, a table, or `{query: {document: grade}}`.
+        cutoff: Also measure each query's first so many hits.
+        per_query: Give each query's measures too, as `queries`.
+        curve: Draw precision against recall in this .svg or .png file.
     """
-    records = read_records(data)
-    table, notes = records.table, records.notes
-    groups, names = read_labels(table[resolve_columns(table, predicted, "--predicted")[0]])
-    measures: dict[str, float] = {}
-    classes = None
-    if truth is not None:
-        known, titles = read_labels(table[resolve_columns(table, truth, "--truth")[0]])
-        measures, classes = _against(known, titles, groups, names, truth)
-        if skipped := int((known < 0).sum()):
-            notes += (f'Left out {counted(skipped, "row")} with no "{truth}".',)
-    if truth is None or text or use:
-        if not (groups >= 0).any():
-            raise InputError(
-                f'No row has a group in "{predicted}". Name the column of groups with --predicted.'
-            )
-        named = (
-            *resolve_columns(table, as_names(text), "--text"),
-            *resolve_columns(table, as_names(use), "--use"),
-        )
-        own = [
-            *resolve_columns(table, predicted, "--predicted"),
-            *(OWN_COLUMNS if "group_name" in table else ()),
-        ]
-        table = table.filter(groups >= 0).drop([name for name in own if name not in named], strict=False)
-        columns = choose_columns(table, text=as_names(text), use=as_names(use))
-        with threads():
-            measures |= _shape(table, columns, bool(use), groups[groups >= 0])
-        notes += columns.notes
-    return Scores(measures, classes, notes)
+    if qrels is not None:
+        given: dict[str, object] = {
+            "--truth": truth,
+            "--predicted": predicted,
+            "--match": match,
+            "--text": text,
+            "--use": use,
+        }
+        _refuse(given, "is for groups and classes, and --qrels for a search. Leave out one of them")
+        picture = None if curve is None else Path(curve).expanduser()
+        return score_run(data, qrels, whole_number(cutoff, "--cutoff", 1, 10**9), per_query, picture)
+    given = {"--cutoff": cutoff != _CUTOFF, "--per-query": per_query, "--curve": curve}
+    _refuse(given, "is for a search. Name its relevance judgements with --qrels")
+    if match not in (None, "name", "best"):
+        raise InputError(f"--match must be name or best, not {match!r}.")
+    _refuse({"--match": match and truth is None}, "needs known labels. Name their column with --truth")
+    # Scoring a run should not wait for scikit-learn to load.
+    from gemsift.jobs.group_scores import score_groups
+
+    return score_groups(data, truth, predicted, match, as_names(text), as_names(use))
 
 
-def _against(
-    known: Ints, titles: Sequence[str], groups: Ints, names: Sequence[str], truth: str
-) -> tuple[dict[str, float], pl.DataFrame]:
-    if not titles:
-        raise InputError(f'--truth: "{truth}" is empty. Name a column of known labels, or leave it out.')
-    measures, matches = match_classes(known[known >= 0], groups[known >= 0] + 1)
-    classes = {
-        "class": titles,
-        "size": matches.sizes,
-        "group": pl.Series([_NO_GROUP, *names]).gather(matches.groups),
-        "precision": matches.precision,
-        "recall": matches.recall,
-        "F": matches.f,
-    }
-    return measures, pl.DataFrame(classes)
-
-
-def _shape(table: pl.DataFrame, columns: Columns, named: bool, groups: Ints) -> dict[str, float]:
-    if columns.text:
-        return shape_scores(Vectorizer().fit_transform(join_texts(table, columns.text).to_list()), groups)
-    used = read_measurements(table, columns, named).used
-    space = learn_table_space(used, np.arange(table.height), 0)[0]
-    matrix = space.matrix([column for column in used if column.field in space.fields])
-    rows = np.argsort(scramble(row_hashes(matrix)), kind="stable")[:: -(-len(matrix) // _SILHOUETTE_ROWS)]
-    points = []
-    for values, is_category in zip(matrix[rows].T, space.categorical, strict=True):
-        seen = values[~np.isnan(values)]
-        if is_category:
-            points.append(values[:, None] == np.unique(seen))
-        elif len(seen):
-            points.append(np.nan_to_num((values - seen.mean()) / (seen.std() or 1))[:, None])
-    measurable = 1 < len(np.unique(groups[rows])) < len(rows)
-    return {
-        "silhouette": float(silhouette_score(np.hstack(points) * 1.0, groups[rows])) if measurable else 0.0
-    }
+def _refuse(options: Mapping[str, object], fault: str) -> None:
+    if option := next((name for name, value in options.items() if value), None):
+        raise InputError(f"{option} {fault}.")
