@@ -53,7 +53,9 @@ def are_documents(entries: list[Entry]) -> bool:
         and not _is_media(name)
         and not name.upper().startswith(("README", "LICEN"))
     ]
-    return tables < len(texts) or tables <= sum(map(is_formatted, texts))
+    # In a tie, a text or Markdown file is taken for the table's description.
+    formatted = sum(is_formatted(name) and named_kind(name) != "markdown" for name in texts)
+    return tables < len(texts) or tables <= formatted
 
 
 def _is_media(name: str) -> bool:
@@ -69,7 +71,7 @@ def skipped_notes(skipped: list[str], kind: str) -> list[str]:
 def read_documents(entries: list[Entry], source: str, *, whole_files: bool = False) -> Records:
     """One record a file or message. One that cannot be read is kept, with the reason."""
     # Beside plain text alone, a table is most likely the list of the files and their labels.
-    with_tables = whole_files or any(is_formatted(entry.name) for entry in entries)
+    with_tables = whole_files or len(entries) == 1 or any(is_formatted(entry.name) for entry in entries)
     wanted = {
         e: None for e in entries if not _is_media(e.name) and (with_tables or named_kind(e.name) != TABLE)
     }

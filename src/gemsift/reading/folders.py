@@ -78,10 +78,11 @@ def list_folder(folder: Path, skip: Path | None, prefix: str = "") -> list[Entry
 def _walk(folder: Path, prefix: str, root: Path, output: Path | None) -> Iterator[Entry]:
     with os.scandir(folder) as listing:
         found = [item for item in listing if not item.name.startswith(HIDDEN_PREFIXES)]
+    has_results = folder == output or (folder != root and any(item.name == "model.gemsift" for item in found))
     for item in found:
         name = prefix + display_name(item.name)
         path = Path(os.path.realpath(item)) if item.is_symlink() else folder / item.name
-        if output and (path == output or (folder == output and _OUTPUT_NAME.fullmatch(item.name))):
+        if path == output or (has_results and _OUTPUT_NAME.fullmatch(item.name)):
             continue
         if item.is_symlink() and not path.is_relative_to(root):
             yield refused(

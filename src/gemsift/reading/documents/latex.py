@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 
 from pylatexenc.latex2text import LatexNodes2Text
+from pylatexenc.latexwalker import get_default_latex_context_db
 
 from gemsift.reading.documents.outline import BODY, TITLE, Block, Document, compose, table_row
 from gemsift.reading.documents.plain import decode
 
 _CONVERTER = LatexNodes2Text(math_mode="text")
+_CONTEXT = get_default_latex_context_db()  # Or else it is built again for each paragraph.
 _GROUP = r"\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}"  # Braces, up to three deep.
 _OPTIONS = r"(?:\[[^\[\]]*+\])*+"
 _LEVELS = {"part": 1, "chapter": 1, "section": 1, "frametitle": 1, "subsection": 2, "subsubsection": 3}
@@ -47,6 +49,7 @@ _BOUNDARY = re.compile(
 _UNWRAPPED = re.compile(rf"\\(?:caption|mbox|texttt|textsf){_OPTIONS}(?=\{{)")
 _FOOTNOTE = re.compile(rf"\\footnote{_OPTIONS}{_GROUP}")
 _LOGO = re.compile(r"\\((?:La|Bib)?TeX)\b")
+_STYLED = re.compile(r"\\(?:emph|text(?:bf|it|sc|tt))\{([^{}\\]*)\}")
 _ESCAPE = re.compile(r"\\([%&$#_])")
 _MARKUP = re.compile(r"\\[^%&$#_]|(?<!\\)[{}$]")
 _SIGNS = {"~": " ", "---": "—", "--": "–", "``": "“", "''": "”"}
@@ -92,10 +95,10 @@ def _paragraphs(source: str) -> Iterator[Block]:
 
 
 def _text(source: str) -> str:
-    source = source.replace("\n", " ")
+    source = _STYLED.sub(r"\1", source.replace("\n", " "))
     if _MARKUP.search(source):
         source = _LOGO.sub(r"\1", _FOOTNOTE.sub(r" (\1)", _UNWRAPPED.sub("", source)))
-        return _CONVERTER.latex_to_text(source)
+        return _CONVERTER.latex_to_text(source, latex_context=_CONTEXT)
     for written, shown in _SIGNS.items():
         source = source.replace(written, shown)
     return _ESCAPE.sub(r"\1", source)

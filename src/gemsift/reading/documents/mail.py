@@ -16,7 +16,8 @@ from gemsift.reading.documents.plain import decode, text_blocks
 from gemsift.reading.documents.repair import tidy
 from gemsift.reading.documents.zips import LOCKED
 
-_QUOTED_LINES = re.compile(r"^(?:(?:On .{1,200}\n)?.{0,200}:[ \t]*\n\n?)?(?:>.*\n?)+", re.MULTILINE)
+_ATTRIBUTION = r"(?:On .{1,200}\n)?.{0,200}(?:wrote|writes|schrieb|écrit|escribió|scritto).{0,100}:[ \t]*\n+"
+_QUOTED_LINES = re.compile(rf"^(?:{_ATTRIBUTION})?(?:>.*\n?)+", re.MULTILINE)
 # A signature, or the earlier message that Outlook puts under a reply.
 _TRAILER = re.compile(
     r"^(?:-- $|-{3,} ?Original Message ?-{3,}|(?:_{9,}\n+)?From: .*\n+Sent: )", re.MULTILINE

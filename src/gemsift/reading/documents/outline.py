@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from gemsift.reading import limits
 from gemsift.reading.documents.repair import tidy
 
 BODY, DEEPEST, TITLE = 0, 6, 7  # A block's level. Headings are 1 to DEEPEST.
@@ -44,12 +45,20 @@ class Document:
 
 def compose(blocks: Iterable[Block], listed_title: str | None = None) -> Document:
     """Repair the blocks and find the title. `listed_title` is the one in the file's properties."""
-    kept = [(level, text) for level, raw in blocks if (text := tidy(raw))]
+    kept, length = [], 0
+    for level, raw in blocks:
+        check_length(length := length + len(raw))
+        if text := tidy(raw):
+            kept.append((level, text.replace("\n", " ") if level else text))
     if not kept:
         raise UnreadableError("holds no text")
-    kept = [(level, text.replace("\n", " ") if level else text) for level, text in kept]
     levels, texts = zip(*kept, strict=True)
     return Document(_title(kept, tidy(listed_title or "")), "\n\n".join(texts), bytes(levels))
+
+
+def check_length(characters: int) -> None:
+    if characters > limits.MAX_CHARACTERS:
+        raise UnreadableError(f"holds more than {limits.MAX_CHARACTERS:,} characters, the limit")
 
 
 def _title(blocks: list[Block], listed: str) -> str | None:

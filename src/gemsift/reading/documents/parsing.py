@@ -3,7 +3,6 @@
 from dataclasses import replace
 from importlib import import_module
 
-from gemsift.reading import limits
 from gemsift.reading.documents import detection, plain
 from gemsift.reading.documents.detection import OLD_OFFICE, OTHER, PLAIN, SIGNED, TABLE, named_kind
 from gemsift.reading.documents.outline import Document, UnreadableError
@@ -16,7 +15,7 @@ _FEWEST_WORDS = 20  # With fewer different words, a ".pdf" of plain text is what
 
 def parse(data: bytes, name: str, kind: str) -> Document:
     try:
-        document = _read(data, name, kind)
+        return _read(data, name, kind)
     except UnreadableError as error:
         return Document(problem=str(error))
     except RecursionError:
@@ -27,9 +26,6 @@ def parse(data: bytes, name: str, kind: str) -> Document:
         raise
     except Exception:  # A damaged file can fail in any way inside a library.
         return Document(problem=DAMAGED)
-    if len(document.text or "") > limits.MAX_CHARACTERS:
-        return Document(problem=f"holds more than {limits.MAX_CHARACTERS:,} characters, the limit")
-    return document
 
 
 def _read(data: bytes, name: str, kind: str) -> Document:

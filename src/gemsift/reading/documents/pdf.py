@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -22,6 +23,14 @@ _LINE = re.compile(r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?(?:[\u
 _BOLD = re.compile(rb"(?i)bold|black|cmbx|-medi")
 _HEADING_CHARS = 80  # The font's name is looked up only for lines short enough to be a heading.
 _MIN_SCAN_CHARS = 20  # A scanner may stamp a page number on each picture.
+_SLACK = 0.35  # In font sizes: how far a letter's ink may lie from its origin.
+
+
+class _Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
 def read(data: bytes) -> Document:
@@ -106,16 +115,23 @@ class _Page:
         count = raw.FPDFText_CountRects(self.handle, start, end - start)
         if count < 2:
             return []
-        spans = []
-        for at in range(count):
-            raw.FPDFText_GetRect(self.handle, at, *self.numbers)
-            spans.append((self.numbers[0].value, self.numbers[2].value))
-        gaps = [(right + left) / 2 for (_, right), (left, _) in pairwise(spans) if left - right > GAP * size]
-        if not gaps:
+        boxes = [self._box(at) for at in range(count)]
+        landings = [b for a, b in pairwise(boxes) if max(b.left - a.right, a.left - b.right) > GAP * size]
+        if not landings:
             return []
-        words = [(at, self._origin(at)[0]) for at in _word_starts(self.text, start, end)]
-        return sorted({next((at for at, x in words if x > gap), start) for gap in gaps} - {start})
+        # PDFium does not say which characters a box holds, so look for the first word that starts in it.
+        starts = (start + space.end() for space in re.finditer(r"\s+", self.text[start:end]))
+        words, slack = [(at, *self._origin(at)) for at in starts], _SLACK * size
+        cuts = [start]
+        for box in landings:
+            inside = (
+                at
+                for at, x, y in words
+                if at > cuts[-1] and box.left - slack <= x <= box.right and box.bottom - slack <= y <= box.top
+            )
+            cuts += islice(inside, 1)
+        return cuts[1:]
 
-
-def _word_starts(text: str, start: int, end: int) -> Iterator[int]:
-    return (start + word.start() for word in re.finditer(r"\S+", text[start:end]))
+    def _box(self, at: int) -> _Box:
+        raw.FPDFText_GetRect(self.handle, at, *self.numbers)
+        return _Box(*(number.value for number in self.numbers))

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gemsift.errors import InputError
 from gemsift.reading.decoding import to_utf8
-from gemsift.reading.documents.outline import BODY, Block, Document, UnreadableError, compose
+from gemsift.reading.documents.outline import BODY, Block, Document, UnreadableError, check_length, compose
 from gemsift.reading.documents.repair import LineJoiner
 
 NOT_TEXT = "is not text in any common encoding"
@@ -28,6 +28,7 @@ def read(data: bytes) -> Document:
 
 
 def text_blocks(text: str) -> Iterator[Block]:
+    check_length(len(text))
     joiner = LineJoiner(text)
     lines: list[str] = []
     for raw in [*text.replace("\f", "\n\n").split("\n"), ""]:
