@@ -50,7 +50,9 @@ def split_words(data: Bytes, documents: int) -> tuple[Ints, Ints, Bytes, Ints]:
     most = len(data) // 2
     starts, ends, gaps = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint8)
     offsets = np.zeros(documents + 1, np.int64)
-    _split(data, _classes(bool(data.max() < 128)), starts, ends, gaps, offsets)
+    # NumPy takes two microseconds to start, which is long for a search query.
+    is_ascii = data.tobytes().isascii() if len(data) < 4096 else bool(data.max() < 128)
+    _split(data, _classes(is_ascii), starts, ends, gaps, offsets)
     count = offsets[-1]
     return starts[:count], ends[:count], gaps[:count].copy(), offsets
 

@@ -96,9 +96,20 @@ def tokenize(texts: Sequence[str]) -> Tokens:
     )
 
 
+def words_of(text: str) -> list[bytes]:
+    """The words of one text in UTF-8, as `tokenize` finds them, at little cost for each call."""
+    content = _cleaned(text.replace("\0", " "))
+    starts, ends, _, _ = split_words(padded(content), 1)
+    return [content[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+
+def _cleaned(text: str) -> bytes:
+    return segment(strip_markup(text).encode(errors="replace"))
+
+
 def _scan(texts: Sequence[str]) -> tuple[Numbering, Bytes, Ints]:
     """A block is cleaned as one string, since a call for each short text would cost more than the scan."""
     joined = "\0".join([text.replace("\0", " ") if "\0" in text else text for text in texts])
-    data = padded(segment(strip_markup(joined).encode(errors="replace")))
+    data = padded(_cleaned(joined))
     starts, ends, gaps, offsets = split_words(data, len(texts))
     return number_spans(data, starts, ends), gaps, np.diff(offsets)

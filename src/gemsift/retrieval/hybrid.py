@@ -13,25 +13,27 @@ import numpy as np
 
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
 from gemsift.retrieval.collection import Collection
-from gemsift.retrieval.postings import Postings
+from gemsift.retrieval.postings import Postings, all_scores
 from gemsift.retrieval.proximity import proximity
-from gemsift.retrieval.top import all_scores, best_of
+from gemsift.retrieval.top import best_of
 from gemsift.retrieval.vectors import Vectors
 from gemsift.retrieval.wording import Wording
 
-# A document that shares no word with the query needs this mean cosine: about twice what chance gives.
-_LEAST_COSINE = 0.12
+# A document that shares no word with the query needs this mean cosine: chance gives about 0.05.
+_LEAST_COSINE = 0.1
 # Documents that get the second look, whose cost is quadratic.
 _LEADERS = 200
 # Pairs repeat their terms' evidence, so they count for less.
 _PAIR_WEIGHT = 0.3
-# Enough that a document with all the query's words is not passed by the mere look-alikes of another.
-_ALL_WORDS = 1.0
+# Someone who types so few words is looking them up, so documents that hold them all come first.
+_KEYWORDS = 2
 # A hit this far behind the best has 1/e of its say in the feedback. So a hit that stands out keeps its
 # lead, and a close field pools its evidence.
 _TEMPERATURE, _FEEDBACK = 0.1, 2.0
 # A document rises this share of the way to the mean score of its nearest few.
 _NEIGHBOURS, _SMOOTHING = 5, 0.5
+# Neighbours whose squared cosines sum to less than this are hardly neighbours, and pull less.
+_FAINT_LINKS = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +68,8 @@ def rank_hybrid(
     vectors = _joined(senses, leaders)
     ahead += _FEEDBACK * _feedback(vectors, ahead)
     ahead += _SMOOTHING * _shortfall(vectors, ahead)
-    ahead += _ALL_WORDS * (complete & wording.all_known)
+    if wording.all_known and len(wording.choices) <= _KEYWORDS:
+        ahead += complete * ahead[~complete].max(initial=0)
     order = np.lexsort((rows, -best))[:top]
     return rows[order], best[order]
 
@@ -107,5 +110,5 @@ def _shortfall(vectors: Floats, scores: Floats) -> Floats:
     # Rounded, so that copies of a document tie, as do their neighbours.
     cosines = np.maximum(cosines, 0).round(4)
     links = cosines**2 * (cosines >= np.partition(cosines, -count, axis=1)[:, -count, None])
-    gaps = (links * (scores - scores[:, None])).sum(axis=1) / np.maximum(links.sum(axis=1), _LEAST_COSINE)
+    gaps = (links * (scores - scores[:, None])).sum(axis=1) / np.maximum(links.sum(axis=1), _FAINT_LINKS)
     return np.maximum(gaps, 0).round(6)

@@ -13,12 +13,12 @@ from gemsift.errors import InputError
 from gemsift.language.lexicons import lexicon
 from gemsift.language.terms import Analyzer
 from gemsift.retrieval.catalogue import Catalogue
-from gemsift.retrieval.index_file import read_index, restore_parts, write_index
+from gemsift.retrieval.index_file import read_index, restore_catalogue, restore_parts, write_index
 from gemsift.retrieval.parts import NONE, STATIC, Parts
-from gemsift.retrieval.ranks import RANKS, checked_rank, read, wording_of
+from gemsift.retrieval.ranks import RANKS, checked_rank, wording_of
 from gemsift.retrieval.snippets import Snippet, make_snippet
 from gemsift.retrieval.top import Hits, no_hits
-from gemsift.storage import Contents
+from gemsift.storage import Contents, damaged
 
 # Hits are padded to queries × top, at 16 bytes each.
 _MOST_HITS = 2**28
@@ -125,7 +125,7 @@ class Index:
 
     def highlight(self, query: str, texts: Iterable[str], rank: str = "hybrid") -> list[Snippet]:
         """Snippets of any texts, such as the hits' titles. Only the index's own terms are marked."""
-        parts, queries = self._parts, read(self._parts, [query])
+        parts, queries = self._parts, self._parts.reader.read([query])
         weights = {term: float(parts.bm25.idf[term]) for term in queries.terms.tolist() if term >= 0}
         for terms, values in wording_of(parts, queries, 0).choices if checked_rank(rank) == "hybrid" else ():
             shown = values >= _LEAST_HIGHLIGHT * values.max(initial=0)
@@ -163,20 +163,25 @@ class Index:
         Raises:
             ModelFileError: The file is missing, damaged, or not an index.
         """
-        return Index.restore(read_index(Path(path).expanduser()), Path(path))
-
-    @staticmethod
-    def restore(stored: Contents, path: Path) -> "Index":
-        """The index in a file that `storage.unpack` has opened. `path` is for the messages."""
-        index = Index.__new__(Index)
-        (index._parts, index.catalogue), index.notes = restore_parts(stored, path), ()
-        return index
+        file = Path(path).expanduser()
+        stored = read_index(file)
+        try:
+            return restore_index(stored)
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise damaged(file, error) from error
 
     def _checked_flags(self, among: Any) -> Flags | None:
         flags = None if among is None else np.array(among)
         if flags is not None and (flags.dtype != bool or flags.shape != (len(self),)):
             raise InputError(f"among needs one True or False for each of the {len(self):,} documents.")
         return flags
+
+
+def restore_index(stored: Contents) -> Index:
+    """The index in an unpacked file. The caller turns what damage raises into `storage.damaged`."""
+    index = Index.__new__(Index)
+    index._parts, index.catalogue, index.notes = restore_parts(stored), restore_catalogue(stored), ()
+    return index
 
 
 def _as_texts(texts: Any) -> list[str]:

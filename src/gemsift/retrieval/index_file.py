@@ -41,10 +41,12 @@ def write_index(path: Path, parts: Parts, catalogue: Catalogue) -> None:
 def read_index(path: Path) -> Contents:
     if not os.path.isfile(path):
         raise ModelFileError(f"There is no index at {path}. Make one with gemsift index INPUT -o {path}.")
-    if storage.kind_of(path) is None:
+    if (kind := storage.kind_of(path)) is None:
         raise ModelFileError(
             f"{path} is not a gemsift index, or is damaged. Make one with gemsift index INPUT -o INDEX."
         )
+    if kind != KIND:
+        raise ModelFileError(f"{path} is a model, and not an index. Make an index with gemsift index.")
     return storage.unpack(path)
 
 
@@ -83,22 +85,13 @@ def _flattened(name: str, part: Any) -> dict[str, Any]:
     return {key: array for own in fields for key, array in own.items()}
 
 
-def restore_parts(stored: Contents, path: Path) -> tuple[Parts, Catalogue]:
-    if stored.manifest.get("kind") != KIND:
-        raise ModelFileError(f"{path} is a model, and not an index. Make an index with gemsift index.")
-    try:
-        return _parts(stored), _catalogue(stored)
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise storage.damaged(path, error) from error
-
-
-def _catalogue(stored: Contents) -> Catalogue:
+def restore_catalogue(stored: Contents) -> Catalogue:
     columns = stored.manifest["columns"]
     id, title = (None if columns[key] is None else str(columns[key]) for key in ("id", "title"))
     return Catalogue(tuple(map(str, columns["text"])), id, title, stored.take("columns", np.uint8, None))
 
 
-def _parts(stored: Contents) -> Parts:
+def restore_parts(stored: Contents) -> Parts:
     """Every shape and index is checked on the way, because the kernels check none."""
     manifest, collection = stored.manifest, _collection(stored)
     count, terms = len(collection), range(len(collection.stems))

@@ -82,6 +82,13 @@ def cosine_postings(collection: Collection, *, weighted: bool) -> Postings:
     return _finish(starts, rows, values, len(collection))
 
 
+def all_scores(postings: Postings, groups: Ints, terms: Ints, weights: Floats) -> Floats:
+    """(documents,) every score, where only the best of each group of terms counts. `groups` are offsets."""
+    scores, best = np.zeros(postings.documents, np.float32), np.zeros(postings.documents, np.float32)
+    _add_groups(postings.starts, postings.rows, postings.impacts, groups, terms, weights, best, scores)
+    return scores
+
+
 def _finish(starts: Ints, rows: Ints, impacts: Floats, documents: int) -> Postings:
     if (starts[1:] == starts[:-1]).any():
         raise ModelFileError("The index is damaged: it lists a term that no document holds. Build it again.")
@@ -123,3 +130,26 @@ def _fill(sequence: Ints, offsets: Ints, state: Ints, rows: Ints, counts: Floats
 def _saturate(rows: Ints, counts: Floats, halves: Floats) -> None:
     for at in range(len(rows)):
         counts[at] /= counts[at] + halves[np.uint64(rows[at])]
+
+
+@kernel
+def _add_groups(
+    starts: Ints,
+    rows: Ints,
+    impacts: Floats,
+    groups: Ints,
+    terms: Ints,
+    weights: Floats,
+    best: Floats,
+    scores: Floats,
+) -> None:
+    """Add to each document its largest weight × impact in each group. `best` is zeros before and after."""
+    for group in range(len(groups) - 1):
+        for at in range(groups[group], groups[group + 1]):
+            for posting in range(starts[terms[at]], starts[terms[at] + 1]):
+                row = np.uint64(rows[posting])
+                best[row] = max(best[row], weights[at] * impacts[posting])
+        for term in terms[groups[group] : groups[group + 1]]:
+            for row in rows[starts[term] : starts[term + 1]]:
+                scores[row] += best[row]
+                best[row] = 0

@@ -1,19 +1,22 @@
 """Queries as the terms of a collection, read by the collection's rules at little cost for each call."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
+from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.language.detection import document_languages
 from gemsift.language.lexicons import fold, lexicon, strip_clitics
 from gemsift.language.stemmers import stem_lines
-from gemsift.language.tokens import Tokens
+from gemsift.language.tokens import tokenize, words_of
 from gemsift.retrieval.collection import Collection
 
 #: In place of a term: a word that no document holds, and a function word.
 UNKNOWN, DROPPED = -1, -2
+# Words whose terms are remembered between single queries.
+_MOST_REMEMBERED = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +40,19 @@ class Queries:
         return slice(*np.searchsorted(self.owners, [query, query + 1]))
 
     def bags(self) -> tuple[Ints, Ints, Floats]:
-        """For each distinct known term of each query, in that order: the query, the term and its count."""
+        """Each query's first place, then its distinct known terms, rising, and their counts."""
         known = self.terms >= 0
         keys, counts = np.unique(self.owners[known] << 32 | self.terms[known], return_counts=True)
-        return keys >> 32, keys & 0xFFFFFFFF, counts.astype(np.float32)
+        return (
+            keys.searchsorted(np.arange(self.count + 1) << 32),
+            keys & 0xFFFFFFFF,
+            counts.astype(np.float32),
+        )
 
     def counts(self, width: int) -> csr_matrix:
         """(queries, terms)"""
-        owners, terms, counts = self.bags()
-        indptr = offsets_of(np.bincount(owners, minlength=self.count))
-        return csr_matrix((counts, terms, indptr), (self.count, width))
+        offsets, terms, counts = self.bags()
+        return csr_matrix((counts, terms, offsets), (self.count, width))
 
 
 class QueryReader:
@@ -60,9 +66,26 @@ class QueryReader:
             own.function_words if listed is None else set(fold("\n".join(listed), own.code).split("\n"))
             for own in self._lexicons
         ]
+        self._remembered: dict[bytes, int] = {}
 
-    def read(self, tokens: Tokens) -> Queries:
+    def bags(self, texts: Sequence[str]) -> tuple[Ints, Ints, Floats]:
+        """`read(texts).bags()`. A single query is quicker in lists than in arrays."""
+        if len(texts) > 1 or len(self._lexicons) > 1:
+            return self.read(texts).bags()
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered = {}
+        words, known, counts = words_of(texts[0]), self._remembered, dict[int, int]()
+        if new := [word for word in words if word not in known]:
+            known.update(zip(new, self._terms(b"\n".join([*new, b""]).decode(), 0)[1], strict=True))
+        for term in sorted([known[word] for word in words]):
+            if term >= 0:
+                counts[term] = counts.get(term, 0) + 1
+        terms = np.array([0, len(counts), *counts], np.int64)
+        return terms[:2], terms[2:], np.array([*counts.values()], np.float32)
+
+    def read(self, texts: Sequence[str]) -> Queries:
         """A query is too short to show its language surely, so its words are looked up in every one."""
+        tokens = tokenize(texts)
         forms, terms = self.look_up(tokens.lines)
         owners = np.repeat(np.arange(len(tokens)), tokens.offsets[1:] - tokens.offsets[:-1])
         found = terms[tokens.ids]
@@ -76,17 +99,15 @@ class QueryReader:
 
     def look_up(self, lines: str) -> tuple[list[str], Ints]:
         """Words, one a line, folded; and (words, languages) the term of each, UNKNOWN or DROPPED."""
-        terms = np.empty((lines.count("\n"), len(self._lexicons)), np.int64)
-        for at in reversed(range(len(self._lexicons))):
-            language, dropped = self._lexicons[at], self._dropped[at]
-            folded = strip_clitics(fold(lines, language.code), language)
-            forms = folded.split("\n")[:-1]
-            stems = stem_lines(folded.encode(), language, self._analyzer.stemmer)
-            terms[:, at] = self._stems.find(stems)
-            terms[[place for place, form in enumerate(forms) if form in dropped or not stems[place]], at] = (
-                DROPPED
-            )
-        return forms, terms
+        forms, terms = zip(*(self._terms(lines, at) for at in range(len(self._lexicons))), strict=True)
+        return forms[0], np.array(terms, np.int64).T
+
+    def _terms(self, lines: str, language: int) -> tuple[list[str], list[int]]:
+        lists, dropped = self._lexicons[language], self._dropped[language]
+        folded = strip_clitics(fold(lines, lists.code), lists)
+        forms, stems = folded.split("\n")[:-1], stem_lines(folded.encode(), lists, self._analyzer.stemmer)
+        found = zip(forms, stems, self._stems.find(stems).tolist(), strict=True)
+        return forms, [term if stem and form not in dropped else DROPPED for form, stem, term in found]
 
 
 def _distinct_readings(terms: Ints) -> Flags:

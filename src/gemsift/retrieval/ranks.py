@@ -7,12 +7,11 @@ import numpy as np
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.blocks import map_blocks, thread_count, threads
 from gemsift.errors import InputError
-from gemsift.language.tokens import tokenize
 from gemsift.retrieval.hybrid import Sense, rank_hybrid
 from gemsift.retrieval.parts import Parts
-from gemsift.retrieval.postings import Postings
+from gemsift.retrieval.postings import Postings, all_scores
 from gemsift.retrieval.queries import Queries
-from gemsift.retrieval.top import Hits, all_scores, best_matches, best_of
+from gemsift.retrieval.top import Hits, best_matches, best_of
 from gemsift.retrieval.vectors import LEAST_COSINE
 from gemsift.retrieval.wording import FOREIGN_TRUST, Wording, word_query
 
@@ -26,43 +25,39 @@ _TOPIC_SHARE = 0.5
 _THREADED_DOCUMENTS = 10_000
 
 
-def read(parts: Parts, texts: Sequence[str]) -> Queries:
-    return parts.reader.read(tokenize(texts))
-
-
 def wording_of(parts: Parts, queries: Queries, query: int) -> Wording:
     return word_query(queries, query, parts.bm25, parts.meaning, parts.collection.analyzer.languages)
 
 
 def bm25(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
-    owners, terms, counts = read(parts, texts).bags()
-    best_matches(parts.bm25, owners, terms, counts * parts.bm25.idf[terms], among, hits)
+    offsets, terms, counts = parts.reader.bags(texts)
+    best_matches(parts.bm25, offsets, terms, counts * parts.bm25.idf[terms], among, hits)
 
 
 def cosine(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
     """Documents of count × information, and a query that holds the information of each of its terms."""
     postings = parts.weighted_cosine
-    best_matches(postings, *_informed(postings, read(parts, texts)), among, hits)
+    best_matches(postings, *_informed(postings, parts.reader.bags(texts)), among, hits)
 
 
 def binary_cosine(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
     """Documents of counts, and a query of ones."""
-    owners, terms, counts = read(parts, texts).bags()
-    best_matches(parts.plain_cosine, owners, terms, _unit(owners, np.ones_like(counts)), among, hits)
+    offsets, terms, counts = parts.reader.bags(texts)
+    best_matches(parts.plain_cosine, offsets, terms, _unit(offsets, np.ones_like(counts)), among, hits)
 
 
 def lsi(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
-    placed = parts.lsi.place(read(parts, texts).counts(len(parts.collection.stems)))
+    placed = parts.lsi.place(parts.reader.read(texts).counts(len(parts.collection.stems)))
     _each(parts, hits, lambda query: _best(parts.lsi.vectors.cosines(placed[query]), among, hits))
 
 
 def plsi(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
-    queries, postings = read(parts, texts), parts.weighted_cosine
+    queries, postings = parts.reader.read(texts), parts.weighted_cosine
     placed = _TOPIC_SHARE * parts.plsi.place(queries.counts(len(parts.collection.stems)))
-    owners, terms, weights = _informed(postings, queries)
+    offsets, terms, weights = _informed(postings, queries.bags())
 
     def answer(query: int) -> tuple[Ints, Floats]:
-        own = slice(*owners.searchsorted([query, query + 1]))
+        own = slice(offsets[query], offsets[query + 1])
         groups = np.arange(len(terms[own]) + 1)
         scores = all_scores(postings, groups, terms[own], (1 - _TOPIC_SHARE) * weights[own])
         return _best(parts.plsi.vectors.add_products(placed[query], scores), among, hits)
@@ -71,7 +66,7 @@ def plsi(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) ->
 
 
 def hybrid(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
-    queries, meaning, encoded = read(parts, texts), parts.meaning, parts.checked_encoded
+    queries, meaning, encoded = parts.reader.read(texts), parts.meaning, parts.checked_encoded
     postings, placed = parts.bm25, parts.lsi.place(queries.counts(len(parts.collection.stems)))
     sentences = placed if encoded is None else parts.encode(texts)
     trust = 1 if parts.collection.analyzer.languages[0] == "en" else FOREIGN_TRUST
@@ -107,12 +102,13 @@ def checked_rank(name: str) -> str:
     return rank
 
 
-def _informed(postings: Postings, queries: Queries) -> tuple[Ints, Ints, Floats]:
-    owners, terms, _ = queries.bags()
-    return owners, terms, _unit(owners, postings.information[terms])
+def _informed(postings: Postings, bags: tuple[Ints, Ints, Floats]) -> tuple[Ints, Ints, Floats]:
+    offsets, terms, _ = bags
+    return offsets, terms, _unit(offsets, postings.information[terms])
 
 
-def _unit(owners: Ints, weights: Floats) -> Floats:
+def _unit(offsets: Ints, weights: Floats) -> Floats:
+    owners = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
     lengths = np.sqrt(np.bincount(owners, weights * weights))[owners]
     return (weights / np.where(lengths > 0, lengths, 1)).astype(np.float32)
 

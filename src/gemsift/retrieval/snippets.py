@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def make_snippet(text: str, reader: QueryReader, weights: Mapping[int, float]) -
     last = min(first + _WORDS, len(starts))
     edges = np.column_stack([starts[first:last], ends[first:last]]).ravel().tolist()
     edges = [edges[0] if first else 0, *edges, edges[-1] if last < len(starts) else len(content)]
-    pieces = [_plain(content[start:end]) for start, end in zip(edges, edges[1:], strict=False)]
+    pieces = [_plain(content[start:end]) for start, end in pairwise(edges)]
     pieces[0] = "… " if first else pieces[0].lstrip()
     pieces[-1] = " …" if last < len(starts) else pieces[-1].rstrip()
     bounds = offsets_of([len(piece) for piece in pieces]).tolist()

@@ -5,7 +5,8 @@ the last few together could not lift a document into the best so far, they no lo
 and are only looked up for those that the other terms leave in the running.
 
 A product of two float32 values is exact in float64, and terms are always added in the same order, so a
-score does not depend on what was pruned. Of equal scores, the earlier row wins.
+score does not depend on what was pruned. A hit is one integer, its key: the float32 score counted down
+from the largest, then the row. So rising keys are the best first, and of equal scores the earlier row wins.
 """
 
 from typing import NamedTuple
@@ -18,13 +19,15 @@ from gemsift.compute.jit import kernel
 from gemsift.retrieval.postings import Postings
 
 # Windows start small, to learn a threshold early, and grow as far as the second-level cache allows.
-_FIRST_WINDOW, _WINDOW = 1024, 32_768
+_FIRST_WINDOW, _GROWTH, _WINDOW = 1024, 3, 32_768
 # Looking one document up costs about as much as reading this many postings in order.
 _LOOKUP_COST = 12
 # Postings that it takes for threads to repay their start.
 _THREADED_WORK = 400_000
-# Sums of bounds are rounded too, so a document is dropped only if it falls short by more than that.
-_MARGIN = 1 - 1e-9
+# Scores are rounded to float32, so a document is dropped only if it falls short by more than that.
+_MARGIN = 1 - 1e-6
+# The key of a score of 0 and a row of -1.
+_NO_HIT = 2**63 - 1
 _EVERY_ROW = np.zeros(0, bool)
 
 
@@ -41,80 +44,90 @@ class Hits(NamedTuple):
 
 
 def no_hits(queries: int, top: int) -> Hits:
-    return Hits(np.full((queries, top), -1), np.zeros((queries, top)))
+    hits = Hits(np.empty((queries, top), np.int64), np.zeros((queries, top)))
+    hits.rows.fill(-1)
+    return hits
 
 
 def best_of(scores: Floats, top: int) -> tuple[Ints, Floats]:
     """The places of the highest float32 scores above 0, and those scores: `top` or fewer."""
-    rows, best = np.empty(min(top, len(scores)), np.int64), np.empty(min(top, len(scores)))
-    count = _select(scores, rows, best)
-    return rows[:count], best[:count]
+    top = min(top, len(scores))
+    keys = np.empty(2 * top + 1, np.int64)
+    rows = np.sort(keys[: _select(scores, top, keys)]) & 0xFFFFFFFF
+    return rows, scores[rows].astype(np.float64)
 
 
 def best_matches(
-    postings: Postings, owners: Ints, terms: Ints, weights: Floats, among: Flags | None, hits: Hits
+    postings: Postings, offsets: Ints, terms: Ints, weights: Floats, among: Flags | None, hits: Hits
 ) -> None:
-    """Fill `hits`, given each query's distinct terms and their float32 weights."""
-    bounds = weights * postings.ceilings[terms].astype(np.float64)
-    order = np.lexsort((-bounds, owners))
-    terms, offsets = terms[order], owners.searchsorted(np.arange(len(hits.rows) + 1))
-    lists = postings.starts[terms], postings.starts[terms + 1], weights[order], bounds[order]
-    index = postings.rows, postings.impacts, postings.documents, _EVERY_ROW if among is None else among
+    """Fill `hits`, given runs of each query's distinct terms and their float32 weights."""
+    index = postings.starts, postings.rows, postings.impacts, postings.ceilings
+    flags, count = _EVERY_ROW if among is None else among, len(hits.rows)
 
     def answer(block: slice) -> None:
-        sums, slots = np.zeros(min(_WINDOW, postings.documents)), np.empty(_WINDOW + 1, np.uint32)
-        own = offsets[block.start : block.stop + 1]
-        _max_score(own, lists, index, sums, slots, hits.rows[block], hits.scores[block])
+        own, keys = offsets[block.start : block.stop + 1], hits.rows[block]
+        _max_score(own, terms, weights, index, postings.documents, flags, keys)
+        keys.sort()
+        _decode(keys, hits.scores[block])
 
-    count = len(hits.rows)
-    if count > 1 and (lists[1] - lists[0]).sum() > _THREADED_WORK:
+    if count > 1 and postings.frequencies[terms].sum() > _THREADED_WORK:
         map_blocks(answer, count, -(-count // (4 * thread_count())))
     else:
         answer(slice(0, count))
 
 
-def all_scores(postings: Postings, groups: Ints, terms: Ints, weights: Floats) -> Floats:
-    """(documents,) every score, where only the best of each group of terms counts. `groups` are offsets."""
-    scores, best = np.zeros(postings.documents, np.float32), np.zeros(postings.documents, np.float32)
-    _add_groups(postings.starts, postings.rows, postings.impacts, groups, terms, weights, best, scores)
-    return scores
+@kernel
+def _max_score(
+    offsets: Ints, terms: Ints, weights: Floats, index: tuple, documents: int, among: Flags, best: Ints
+) -> None:
+    """Fill each query's row of `best` with the keys of its hits, in no order."""
+    starts, rows, impacts, ceilings = index
+    top, size = min(best.shape[1], documents), min(_WINDOW, documents)
+    sums, slots, keys = np.zeros(size), np.empty(size + 1, np.uint32), np.empty(2 * top + size + 1, np.int64)
+    for query in range(len(offsets) - 1):
+        own = slice(offsets[query], offsets[query + 1])
+        cursors, ends, factors, rests = _plan(terms[own], weights[own], starts, ceilings)
+        start, width, held, floor = np.int64(0), _FIRST_WINDOW, np.int64(0), 0.0
+        while start < documents and rests[0] > floor:
+            stop, live = min(start + width, documents), np.int64(0)
+            for term in range(len(ends)):
+                essential = rests[term] > floor
+                live = live if essential else _prune(sums, slots, live, floor - rests[term])
+                if not (essential or live):
+                    break
+                low = cursors[term] if essential else _seek(rows, cursors[term], ends[term], start)
+                high = cursors[term] = _seek(rows, low, ends[term], stop)
+                if essential:
+                    live = _gather(rows[low:high], impacts[low:high], factors[term], start, sums, slots, live)
+                else:
+                    _complete(rows[low:high], impacts[low:high], factors[term], start, sums, slots[:live])
+            held = _collect(sums, slots[:live], start, floor, among, keys, held)
+            if held > top + top // 2:
+                held, floor = top, _keep_best(keys, held, top) * _MARGIN
+            start, width = stop, min(_GROWTH * width, _WINDOW)
+        if held > top:
+            _keep_best(keys, held, top)
+        for at in range(best.shape[1]):
+            best[query, at] = keys[at] if at < min(held, top) else _NO_HIT
 
 
 @kernel
-def _max_score(
-    offsets: Ints, lists: tuple, index: tuple, sums: Floats, slots: Ints, best_rows: Ints, best: Floats
-) -> None:
-    """`lists` holds each term's next posting and last, weight and bound; the first and last are used up."""
-    cursors, ends, weights, rests = lists
-    rows, impacts, documents, among = index
-    for query in range(len(offsets) - 1):
-        first, last = offsets[query], offsets[query + 1]
-        for term in range(last - 2, first - 1, -1):
-            rests[term] += rests[term + 1]
-        heap_rows, heap, held, floor = best_rows[query], best[query], 0, 0.0
-        start, width, essential = 0, _FIRST_WINDOW, last
-        while start < documents and essential > first:
-            stop, live = min(start + width, documents), 0
-            for term in range(first, essential):
-                low = cursors[term]
-                high = cursors[term] = _seek(rows, low, ends[term], stop)
-                live = _gather(rows[low:high], impacts[low:high], weights[term], start, sums, slots, live)
-            for term in range(essential, last):
-                live = _prune(sums, slots, live, floor * _MARGIN - rests[term])
-                if not live:
-                    break
-                low = _seek(rows, cursors[term], ends[term], start)
-                high = cursors[term] = _seek(rows, low, ends[term], stop)
-                _complete(rows[low:high], impacts[low:high], weights[term], start, sums, slots[:live])
-            for slot in slots[:live]:
-                score, row, sums[slot] = sums[slot], start + slot, 0.0
-                if score >= floor and (not len(among) or among[row]):
-                    held = _offer(heap_rows, heap, held, row, score)
-                    floor = heap[0] if held == len(heap) else 0.0
-            while essential > first and rests[essential - 1] < floor * _MARGIN:
-                essential -= 1
-            start, width = stop, min(2 * width, _WINDOW)
-        _sort(heap_rows, heap, held)
+def _plan(terms: Ints, weights: Floats, starts: Ints, ceilings: Floats) -> tuple[Ints, Ints, Floats, Floats]:
+    """By falling bound: each term's first posting and end, its weight, and the most that it and the
+    terms after it can add, with a last 0."""
+    count = len(terms)
+    order, rests, factors = np.empty(count, np.int64), np.zeros(count + 1), np.empty(count)
+    for new in range(count):
+        at, bound = new, np.float64(weights[new]) * ceilings[terms[new]]
+        while at and rests[at - 1] < bound:
+            order[at], rests[at], at = order[at - 1], rests[at - 1], at - 1
+        order[at], rests[at] = new, bound
+    cursors, ends = np.empty(count, np.int64), np.empty(count, np.int64)
+    for at in range(count - 1, -1, -1):
+        term = terms[order[at]]
+        cursors[at], ends[at], factors[at] = starts[term], starts[term + 1], weights[order[at]]
+        rests[at] += rests[at + 1]
+    return cursors, ends, factors, rests
 
 
 @kernel
@@ -138,7 +151,7 @@ def _gather(
     for at in range(len(rows)):
         slot = np.uint64(rows[at] - start)
         before = sums[slot]
-        after = sums[slot] = before + np.float64(weight) * impacts[at]
+        after = sums[slot] = before + weight * impacts[at]
         slots[np.uint64(live)] = slot
         live += int((before == 0) & (after > 0))
     return live
@@ -162,85 +175,75 @@ def _complete(rows: Ints, impacts: Floats, weight: float, start: int, sums: Floa
     if len(slots) * _LOOKUP_COST >= len(rows):
         for at in range(len(rows)):
             place = np.uint64(rows[at] - start)
-            sums[place] += np.float64(weight) * impacts[at] * (sums[place] > 0)
+            sums[place] += weight * impacts[at] * (sums[place] > 0)
         return
     for slot in slots:
         row, low, size = start + slot, 0, len(rows)
         while size > 1:
             half = size >> 1
             low, size = low + half * (rows[np.uint64(low + half)] <= row), size - half
-        sums[slot] += np.float64(weight) * impacts[np.uint64(low)] * (rows[np.uint64(low)] == row)
+        sums[slot] += weight * impacts[np.uint64(low)] * (rows[np.uint64(low)] == row)
 
 
 @kernel
-def _is_worse(row: int, score: float, other_row: int, other: float) -> bool:
-    return (score < other) | ((score == other) & (row > other_row))
-
-
-@kernel
-def _offer(rows: Ints, heap: Floats, held: int, row: int, score: float) -> int:
-    """Put a document in a heap that has its worst on top, if it belongs there. Returns the number held."""
-    if held == len(heap):
-        if _is_worse(rows[0], heap[0], row, score):
-            _sink(rows, heap, held, row, score)
-        return held
-    at = held
-    while at and _is_worse(row, score, rows[(at - 1) >> 1], heap[(at - 1) >> 1]):
-        rows[at], heap[at], at = rows[(at - 1) >> 1], heap[(at - 1) >> 1], (at - 1) >> 1
-    rows[at], heap[at] = row, score
-    return held + 1
-
-
-@kernel
-def _sink(rows: Ints, heap: Floats, held: int, row: int, score: float) -> None:
-    """Replace the top of the heap."""
-    at = 0
-    while 2 * at + 1 < held:
-        left, right = np.uint64(2 * at + 1), np.uint64(min(2 * at + 2, held - 1))
-        child = np.uint64(2 * at + 1 + _is_worse(rows[right], heap[right], rows[left], heap[left]))
-        if not _is_worse(rows[child], heap[child], row, score):
-            break
-        rows[np.uint64(at)], heap[np.uint64(at)], at = rows[child], heap[child], np.int64(child)
-    rows[at], heap[at] = row, score
-
-
-@kernel
-def _sort(rows: Ints, heap: Floats, held: int) -> None:
-    for last in range(held - 1, 0, -1):
-        row, score = rows[last], heap[last]
-        rows[last], heap[last] = rows[0], heap[0]
-        _sink(rows, heap, last, row, score)
-
-
-@kernel
-def _select(scores: Floats, rows: Ints, heap: Floats) -> int:
-    held, floor = np.int64(0), 0.0
-    for row in range(len(scores)):
-        if scores[row] > floor:
-            held = _offer(rows, heap, held, row, np.float64(scores[row]))
-            floor = heap[0] if held == len(heap) else 0.0
-    _sort(rows, heap, held)
+def _collect(sums: Floats, slots: Ints, start: int, floor: float, among: Flags, keys: Ints, held: int) -> int:
+    """Append the keys of the allowed slots that reach `floor`, and clear the window."""
+    for slot in slots:
+        keys[np.uint64(held)] = _key(sums[slot], start + slot)
+        held += int((sums[slot] >= floor) & (not len(among) or among[np.uint64(start + slot)]))
+        sums[slot] = 0
     return held
 
 
 @kernel
-def _add_groups(
-    starts: Ints,
-    rows: Ints,
-    impacts: Floats,
-    groups: Ints,
-    terms: Ints,
-    weights: Floats,
-    best: Floats,
-    scores: Floats,
-) -> None:
-    """Add to each document its largest weight × impact in each group. `best` is zeros before and after."""
-    for group in range(len(groups) - 1):
-        for at in range(groups[group], groups[group + 1]):
-            for posting in range(starts[terms[at]], starts[terms[at] + 1]):
-                row = np.uint64(rows[posting])
-                best[row] = max(best[row], weights[at] * impacts[posting])
-        for term in terms[groups[group] : groups[group + 1]]:
-            for row in rows[starts[term] : starts[term + 1]]:
-                scores[row] += best[row]
-                best[row] = 0
+def _key(score: float, row: int) -> int:
+    return (0x7FFFFFFF - np.int64(np.float32(score).view(np.int32))) << 32 | row
+
+
+@kernel
+def _score(key: int) -> float:
+    return np.float64(np.int32(0x7FFFFFFF - (key >> 32)).view(np.float32))
+
+
+@kernel
+def _decode(keys: Ints, scores: Floats) -> None:
+    """Turn keys into rows, where they stand, and write their scores."""
+    for query in range(len(keys)):
+        for at in range(keys.shape[1]):
+            scores[query, at], keys[query, at] = _score(keys[query, at]), np.int32(keys[query, at])
+
+
+@kernel
+def _keep_best(keys: Ints, held: int, top: int) -> float:
+    """Move the `top` least of the distinct keys held to the front, and return the last one's score.
+
+    Quickselect, with a partition that has no branch: for a large `top` it beats a heap several times over.
+    """
+    low, high = 0, held - 1
+    while low < high:
+        a, b, c = low + (high - low) // 4, (low + high) // 2, high - (high - low) // 4
+        middle = max(min(keys[a], keys[b]), min(max(keys[a], keys[b]), keys[c]))
+        keys[a if keys[a] == middle else b if keys[b] == middle else c], split = keys[high], low
+        for at in range(low, high):
+            key = keys[np.uint64(at)]
+            keys[np.uint64(at)], keys[np.uint64(split)] = keys[np.uint64(split)], key
+            split += key < middle
+        keys[high], keys[split] = keys[split], middle
+        if split == top - 1:
+            break
+        low, high = (split + 1, high) if split < top else (low, split - 1)
+    return _score(keys[top - 1])
+
+
+@kernel
+def _select(scores: Floats, top: int, keys: Ints) -> int:
+    """Write the keys of the best positive scores, and return their number."""
+    held, floor = np.int64(0), 0.0
+    for row in range(len(scores)):
+        if scores[row] > floor:
+            keys[held], held = _key(np.float64(scores[row]), row), held + 1
+            if held == len(keys):
+                held, floor = top, _keep_best(keys, held, top)
+    if held > top:
+        _keep_best(keys, held, top)
+    return min(held, top)

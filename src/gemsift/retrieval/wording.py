@@ -44,7 +44,9 @@ def word_query(
             key = term if term >= 0 else form
             counted[key] = (term, form, counted.get(key, (0, "", 0))[2] + 1)
     # Rarest first. An unknown word is rarer than any.
-    words = sorted(counted.values(), key=lambda word: (postings.frequencies[word[0]] * (word[0] >= 0), word))
+    words = sorted(
+        counted.values(), key=lambda word: (postings.frequencies[word[0]] if word[0] >= 0 else 0, word)
+    )
     choices = [(np.array([term])[: int(term >= 0)], count) for term, _, count in words]
     weighted = [(own, count * postings.idf[own]) for own, count in choices]
     vector = np.zeros(0, np.float32)
