@@ -53,9 +53,9 @@ def blend_weights(scores: list[Floats], log_priors: Floats, labels: Ints) -> Flo
     """
     step = -(-len(labels) // max(_ENOUGH_SCORES // len(log_priors), _ENOUGH_ROWS))
     parts = [own[::step] - own[::step].mean(axis=1, keepdims=True) for own in scores]
-    spreads = np.array([*(float(part.std()) or 1.0 for part in parts), 1.0], np.float32)
+    spreads = np.array([*(_usual_lead(part) for part in parts), 1.0], np.float32)
     features = np.stack([*parts, np.broadcast_to(log_priors, parts[0].shape)], axis=1, dtype=np.float32)
-    start = np.append(np.full(len(parts), 1.5 / len(parts)), 0.5)
+    start = np.append(np.full(len(parts), 2.0 / len(parts)), 0.5)
     least = np.append(np.full(len(parts), _LEAST_WEIGHT if len(parts) == 1 else 0.0), -np.inf)
     weights = _softmax_fit(features / spreads[:, None], labels[::step], start, least, _PULL)
     if not weights[:-1].any():
@@ -67,6 +67,12 @@ def log_loss(scores: Floats, labels: Ints) -> float:
     """The mean of -ln P(label), with the softmax of the scores as P."""
     shifted = scores - scores.max(axis=1, keepdims=True)
     return float((np.log(np.exp(shifted).sum(axis=1)) - shifted[np.arange(len(labels)), labels]).mean())
+
+
+def _usual_lead(scores: Floats) -> float:
+    """The median gap between the best two classes: a unit that no far-off class or row can inflate."""
+    leads = np.diff(np.partition(scores, -2, axis=1)[:, -2:])
+    return float(np.median(leads) or leads.mean()) or 1.0
 
 
 def _leaders(scores: Floats) -> tuple[Ints, Floats, Floats]:

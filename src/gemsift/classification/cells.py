@@ -108,7 +108,7 @@ def learn_cells(fields: tuple[Field, ...], cells: Floats) -> CellCoding:
     return replace(coding, landmarks=landmarks, reach=float(landmarks.var(axis=0).sum()) or 1.0)
 
 
-def _summary(column: Floats) -> list[float]:
+def _summary(column: Floats) -> Floats:
     filled = column[np.isfinite(column)]
     filled = filled if len(filled) else np.zeros(1)
     low, high = np.quantile(filled, _TAIL, method="higher"), np.quantile(filled, 1 - _TAIL, method="lower")
@@ -116,7 +116,8 @@ def _summary(column: Floats) -> list[float]:
     low, high = (low, high) if low < high else (filled.min(), filled.max())
     filled = filled.clip(low, high)
     centre, spread = filled.mean(), filled.std() or 1.0
-    return [low, high, centre, spread, *np.quantile((filled - centre) / spread, np.arange(1, BANDS) / BANDS)]
+    edges = np.quantile((filled - centre) / spread, np.arange(1, BANDS) / BANDS)
+    return np.array([low, high, centre, spread, *edges])
 
 
 def _slots(fields: Sequence[Field], cells: Floats) -> Ints:

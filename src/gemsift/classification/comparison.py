@@ -44,7 +44,7 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """The trials, and the winner's (tests, classes) scores. Under the bootstrap a row is tested repeatedly."""
+    """The trials, and the winner's (tests, classes) scores. The bootstrap tests a row repeatedly."""
 
     trials: list[Trial]
     winner: Trial

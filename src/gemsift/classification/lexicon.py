@@ -44,8 +44,7 @@ class Lexicon:
 
     def count(self, terms: Terms) -> csr_matrix:
         """(documents, columns)"""
-        stems = np.array([*(self._columns.get(stem, -1) for stem in terms.stems), -1])[terms.form_terms]
-        pairs = Ngrams.find(terms, stems, RunIndex([self.pairs])).counts()
+        pairs = Ngrams.find(terms, self._form_columns(terms), RunIndex([self.pairs])).counts()
         return hstack(
             [term_counts(terms, self._columns), pairs, _letter_counts(terms, self.letters)[1]], "csr"
         )
@@ -71,6 +70,17 @@ class Lexicon:
         if column < len(self.stems):
             return [self.spellings[column]]
         return [self.spellings[stem] for stem in divmod(int(self.pairs[column - len(self.stems)]), 1 << 32)]
+
+    def spell(self, terms: Terms) -> list[str]:
+        """Each of the forms as its stem is spelled here, or as it is if the stem is not known."""
+        columns = self._form_columns(terms)
+        return [
+            form if at < 0 else self.spellings[at]
+            for form, at in zip(terms.forms, columns.tolist(), strict=True)
+        ]
+
+    def _form_columns(self, terms: Terms) -> Ints:
+        return np.array([*(self._columns.get(stem, -1) for stem in terms.stems), -1])[terms.form_terms]
 
     @cached_property
     def _columns(self) -> dict[str, int]:

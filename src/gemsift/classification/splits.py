@@ -7,6 +7,8 @@ import numpy as np
 from gemsift.compute.arrays import Flags, Ints, members_of, ranges
 
 CROSS_VALIDATION, BOOTSTRAP = COMPARISONS = ("cross-validation", "bootstrap")
+#: Testing on the training rows, which is all that is left when no class has two families.
+RESUBSTITUTION = "resubstitution"
 #: One family in this many of each class is held out, and the rest make this many folds.
 FOLDS = 5
 #: Each leaves out a third of the rows, so nearly every row is tested at least once.
@@ -57,7 +59,7 @@ def thinned(families: Ints, labels: Ints) -> Ints:
 
 
 def _strata(families: Ints, labels: Ints) -> list[Ints]:
-    """The families of each class. One with several labels goes with the rarest, which has the highest number."""
+    """The families of each class. One with several labels goes with the rarest: the highest in number."""
     owners = np.zeros(families.max() + 1, np.int64)
     np.maximum.at(owners, families, labels)
     return members_of(owners, int(labels.max()) + 1)

@@ -25,8 +25,8 @@ from gemsift.reading.fields import Field
 TERMS, STATIC, TRANSFORMER = "terms", "static", "transformer"
 #: Each is the method of `CellCoding` that makes it.
 NUMBERS, POWERS, LEVELS, BANDED, NEARNESS = CELL_VIEWS = ("numbers", "powers", "levels", "bands", "nearness")
-# Beside terms of length 1. Longer static vectors drown the terms; a transformer's deserve to.
-_VECTOR_LENGTHS = {STATIC: 0.7, TRANSFORMER: 1.4}
+#: Beside terms of length 1. Longer static vectors drown the terms; a transformer's deserve to.
+VECTOR_LENGTHS = {STATIC: 0.7, TRANSFORMER: 1.4}
 #: Records that are read and scored at a time.
 BLOCK_ROWS = 20_000
 
@@ -94,7 +94,8 @@ def learn_reader(
         (language,) if language else detect_languages(tokens), stop_words or frozenset(), stemmer
     )
     terms = analyzer.terms(tokens)
-    (lexicon, counts), vectors = side_by_side(lambda: learn_lexicon(terms), lambda: _static(encoders, terms))
+    learned, vectors = side_by_side(lambda: learn_lexicon(terms), lambda: _static(encoders, terms))
+    lexicon, counts = learned
     return Reader(analyzer, lexicon, encoders, fields), _tallies(
         counts, vectors, encoders, texts, terms, cells
     )
@@ -118,7 +119,7 @@ class Weighing:
         if self.terms is not None and TERMS in wanted:
             views[TERMS] = self.terms.weigh(tallies.counts, rows)
         for view in (view for view in self.means if view in wanted):
-            lengths = tallies.worded[rows, None] * np.float32(_VECTOR_LENGTHS[view])
+            lengths = tallies.worded[rows, None] * np.float32(VECTOR_LENGTHS[view])
             views[view] = unit_rows(tallies.vectors[view][rows] - self.means[view]) * lengths
         cells = tallies.cells[rows]
         return views | {view: getattr(self.cells, view)(cells) for view in CELL_VIEWS if view in wanted}
@@ -128,7 +129,7 @@ def learn_weighing(reader: Reader, tallies: Tallies, rows: Ints, classes: int) -
     """From these rows alone."""
     worded = rows[tallies.worded[rows]]
     return Weighing(
-        reader.lexicon and learn_term_weights(reader.lexicon, tallies.counts, rows, classes),
+        learn_term_weights(reader.lexicon, tallies.counts, rows, classes) if reader.lexicon else None,
         {view: own[worded].sum(axis=0) / max(len(worded), 1) for view, own in tallies.vectors.items()},
         learn_cells(reader.fields, tallies.cells[rows]) if reader.fields else None,
     )
@@ -147,12 +148,16 @@ def narrowed(reader: Reader, weighing: Weighing, wanted: Collection[str]) -> tup
     )
 
 
+def form_weights(terms: Terms) -> csr_matrix:
+    """(documents, forms) how much each word's static vector counts: 1 + ln count, or 0 for a stop word."""
+    counts = count_matrix(terms.tokens.ids, terms.tokens.offsets, terms.word_forms, len(terms.forms))
+    return tfidf(counts, (terms.form_terms >= 0).astype(np.float32), unit=False)
+
+
 def _static(encoders: dict[str, str], terms: Terms) -> dict[str, Floats]:
     if STATIC not in encoders:
         return {}
-    counts = count_matrix(terms.tokens.ids, terms.tokens.offsets, terms.word_forms, len(terms.forms))
-    strengths = (terms.form_terms >= 0).astype(np.float32)
-    return {STATIC: unit_rows(static_vectors(tfidf(counts, strengths, unit=False), terms.forms))}
+    return {STATIC: unit_rows(static_vectors(form_weights(terms), terms.forms))}
 
 
 def _tallies(

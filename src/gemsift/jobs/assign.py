@@ -100,9 +100,9 @@ class Classifier:
 
     @fork_safe
     def explain(self, data: Data, *, text: str | Sequence[str] = ()) -> pl.DataFrame:
-        """What each term and column adds to the log odds of each record's class against the runner-up.
+        """What each term and column adds to the log odds of each record's class against the others.
 
-        The columns are `row` (from 1), `class`, `runner_up`, `kind`, `feature` and `weight`.
+        The columns are `row` (from 1), `class`, `kind`, `feature` and `weight`.
         """
         with threads():
             return explain(self.saved, read_records(data), as_names(text))

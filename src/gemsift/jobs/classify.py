@@ -1,6 +1,6 @@
 """`assign` with a classifier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,7 +46,8 @@ def classify(
         chances = saved.predictor.probabilities(tallies)
         labels[block], confidences[block] = chances.argmax(axis=1), chances.max(axis=1)
         silent[block], unknown[block] = tallies.silent, _unknown(saved.predictor.reader, tallies)
-        if with_evidence and (best := _best_reasons(evidence(saved.predictor, tallies))).height:
+        if with_evidence:
+            best = _best_reasons(evidence(saved.predictor, tallies, inputs.texts[block]))
             reasons.scatter(best["place"] + block.start, best["feature"])
     labels[~records.readable] = -1
     numbers, none = np.arange(1, len(saved.classes) + 1), np.full(count, -1)
@@ -67,35 +68,33 @@ def classify(
 
 def class_probabilities(saved: SavedClassifier, records: Records, text: Sequence[str]) -> pl.DataFrame:
     """A row for each record and a column for each class; null where a record could not be read."""
+    inputs = _read(saved, records, text)
     chances = np.vstack(
-        [saved.predictor.probabilities(tallies) for _, tallies in _blocks(saved, records, text)]
+        [
+            saved.predictor.probabilities(tallies)
+            for _, tallies in saved.predictor.read(inputs.texts, inputs.cells)
+        ]
     )
     chances[~records.readable] = np.nan
     return pl.DataFrame(chances, saved.classes, orient="row").fill_nan(None)
 
 
 def explain(saved: SavedClassifier, records: Records, text: Sequence[str]) -> pl.DataFrame:
-    names = pl.Series(saved.classes)
+    inputs, names = _read(saved, records, text), pl.Series(saved.classes)
     found = pl.concat(
-        evidence(saved.predictor, tallies).with_columns(pl.col("place") + block.start)
-        for block, tallies in _blocks(saved, records, text)
+        evidence(saved.predictor, tallies, inputs.texts[block]).with_columns(pl.col("place") + block.start)
+        for block, tallies in saved.predictor.read(inputs.texts, inputs.cells)
     )
     found = found.filter(records.readable[found["place"].to_numpy()])
     own = {
         "row": found["place"] + 1,
         "class": names.gather(found["label"]),
-        "runner_up": names.gather(found["rival"]),
     }
     return pl.DataFrame(own).hstack(found.select("kind", "feature", "weight"))
 
 
 def probe_of(reader: Reader) -> Floats:
     return _probe(reader.encoders[TRANSFORMER]) if TRANSFORMER in reader.encoders else np.zeros(0, np.float32)
-
-
-def _blocks(saved: SavedClassifier, records: Records, text: Sequence[str]) -> Iterator[tuple[slice, Tallies]]:
-    inputs = _read(saved, records, text)
-    return saved.predictor.read(inputs.texts, inputs.cells)
 
 
 def _read(saved: SavedClassifier, records: Records, text: Sequence[str]) -> _Inputs:
@@ -110,7 +109,8 @@ def _read(saved: SavedClassifier, records: Records, text: Sequence[str]) -> _Inp
     probe = probe_of(reader)
     if probe.shape != saved.probe.shape or not np.allclose(probe, saved.probe, atol=0.02):
         raise InputError(
-            f"The encoder {reader.encoders[TRANSFORMER]!r} has changed since training. Restore it, or train again."
+            f"The encoder {reader.encoders[TRANSFORMER]!r} has changed since training. "
+            "Restore it, or train again."
         )
     columns = match_fields(table, reader.fields)
     cells = np.column_stack([np.zeros((table.height, 0)), *(column.values for column in columns)])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
+import polars as pl
 
 from gemsift.classification.candidates import AUTO, BAYES, CENTROID, LINEAR, METHODS
 from gemsift.classification.splits import COMPARISONS, CROSS_VALIDATION
@@ -151,7 +151,19 @@ def _choose_columns(
     for option, names in (("--text", text), ("--use", use), ("--ignore", ignore), ("--id", as_names(id))):
         if label in resolve_columns(table, names, option):
             raise InputError(f'"{label}" is given to both --label and {option}. Leave out one of them.')
-    return label, choose_columns(table, text=text, use=use, id=id, ignore=(*ignore, label), kinds=kinds)
+    columns = choose_columns(table, text=text, use=use, id=id, ignore=(*ignore, label), kinds=kinds)
+    lone = table[columns.table[0]] if len(columns.table) == 1 and not (text or use or kinds) else None
+    if lone is not None and _holds_phrases(lone):
+        # Phrases too short to pass for prose are still text when there is nothing else.
+        note = f'Took "{lone.name}", the only other column, as the text.'
+        columns = replace(columns, text=columns.table, table=(), notes=(note,))
+    return label, columns
+
+
+def _holds_phrases(column: pl.Series) -> bool:
+    return (
+        column.dtype == pl.String and 2 * int(column.str.contains(r"\p{L}{2} +\p{L}").sum()) > column.count()
+    )
 
 
 def _choose_rows(records: Records, where: str | None, kinds: Mapping[str, str]) -> tuple[Flags, list[str]]:
@@ -161,7 +173,7 @@ def _choose_rows(records: Records, where: str | None, kinds: Mapping[str, str]) 
     if not (meeting & readable).any():
         raise InputError(f"No row of {records.source} could be read: {records.problems.drop_nulls()[0]}.")
     reasons = {"that --where passed over": ~meeting, "that could not be read": meeting & ~readable}
-    counts = {reason: np.count_nonzero(rows) for reason, rows in reasons.items()}
+    counts = {reason: int(rows.sum()) for reason, rows in reasons.items()}
     return meeting & readable, [
         f"Left out {counted(count, 'row')} {why}." for why, count in counts.items() if count
     ]

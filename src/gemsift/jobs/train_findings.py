@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gemsift.classification.splits import RESUBSTITUTION
 from gemsift.jobs.train_examples import Examples
 from gemsift.jobs.train_steps import SAMPLE_ROWS, Outcome, Plan
 from gemsift.reading import Columns, Records
 from gemsift.reading.wording import counted
-from gemsift.results.classifier import Assessment, CandidateScore, ClassScore, Suspect, Training
+from gemsift.results.classifier import CandidateScore, ClassScore, Suspect, Training
 from gemsift.results.values import clip
 
 # A row is suspect if another class is more likely than not, and so many times as likely as its label.
@@ -51,13 +52,13 @@ def gather_findings(
         rows=records.table.height,
         labelled=int(examples.sizes.sum()),
         compared=outcome.compared,
-        comparison=plan.comparison,
+        comparison=outcome.compared_by,
         seed=plan.seed,
         candidates=tuple(candidates),
         assessment=assessment,
         classes=tuple(classes),
         suspects=tuple(_suspects(records, columns, examples, outcome)),
-        notes=(*examples.notes, *_cautions(assessment, len(examples.rows), outcome.compared, priors)),
+        notes=(*examples.notes, *_cautions(outcome, len(examples.rows), priors)),
     )
 
 
@@ -85,9 +86,15 @@ def _suspects(records: Records, columns: Columns, examples: Examples, outcome: O
         )
 
 
-def _cautions(assessment: Assessment | None, rows: int, compared: int, priors: bool) -> Iterator[str]:
+def _cautions(outcome: Outcome, rows: int, priors: bool) -> Iterator[str]:
+    assessment, compared = outcome.assessment, outcome.compared
+    if outcome.compared_by == RESUBSTITUTION:
+        yield (
+            "The rows of each class are all copies of one, so the candidates were scored on their own "
+            "training rows: neither those scores nor the confidences mean much. Is the text the label?"
+        )
     if assessment is None:
-        yield "No class has enough distinct rows to hold one out, so the model was not assessed. Label more rows."
+        yield "No class has enough distinct rows to hold one out, so the model was not assessed."
         return
     if assessment.rows < _FEW_HELD_OUT:
         yield f"Only {counted(assessment.rows, 'row')} could be held out, so the accuracy is a rough guide."

@@ -52,8 +52,8 @@ def read_classes(cells: pl.Series, said: Flags) -> Labels:
         notes.append(f"Left out {counted(silent, 'labelled row')} with nothing to learn from.{gone}")
     if rare := [name for name, size in zip(names, sizes[order], strict=True) if size < FOLDS]:
         notes.append(
-            f"With fewer than {FOLDS} rows, {counted(len(rare), 'class', 'classes')} could be learned but not "
-            f"assessed, and will seldom be predicted: {listed(rare, 8)}."
+            f"With fewer than {FOLDS} rows, {counted(len(rare), 'class', 'classes')} could be learned but "
+            f"not assessed, and will seldom be predicted: {listed(rare, 8)}."
         )
     return Labels(ranks[labels], names, tuple(notes))
 
@@ -65,19 +65,17 @@ def _check_classes(column: str, names: Sequence[str], sizes: Ints, any_label: bo
             if any_label
             else f'"{column}" is empty'
         )
-        raise InputError(
-            f"--label: {what}, so there is nothing to learn from. Check the columns that you named."
-        )
+        raise InputError(f"--label: {what}, so there is nothing to learn from. Check the columns you named.")
     if len(names) == 1:
         raise InputError(
-            f'--label: every usable row of "{column}" is "{names[0]}". A classifier needs rows of two classes '
-            "or more; to find groups without labels, use gemsift cluster."
+            f'--label: every usable row of "{column}" is "{names[0]}". A classifier needs rows of two '
+            "classes or more; to find groups without labels, use gemsift cluster."
         )
     lone = int((sizes == 1).sum())
     if lone == len(names) or (2 * lone > sizes.sum() >= _FEWEST_TO_JUDGE) or len(names) > _MOST_CLASSES:
         raise InputError(
-            f'--label: "{column}" has {len(names):,} different values in {sizes.sum():,} rows, so it looks like '
-            f"an id or a measurement. Name a column of at most {_MOST_CLASSES:,} classes that recur."
+            f'--label: "{column}" has {len(names):,} different values in {sizes.sum():,} rows, so it '
+            f"looks like an id or a measurement. Name a column of up to {_MOST_CLASSES:,} classes."
         )
 
 
@@ -85,7 +83,8 @@ def _spelling_notes(cells: pl.Series, codes: Ints, levels: Sequence[str]) -> Ite
     written = cells.cast(pl.String)
     if empty := int((codes < 0).sum()):
         marks = written.filter(pl.Series(codes < 0) & ~is_blank(written)).unique().sort().to_list()
-        yield f"Left out {counted(empty, 'row')} with no label{f' (or with {listed(marks, 4)})' if marks else ''}."
+        marked = f", or with {listed(marks, 4)}" if marks else ""
+        yield f"Left out {counted(empty, 'row')} with no label{marked}."
     spellings = pl.DataFrame({"code": codes, "as": written}).unique().filter(pl.col("code") >= 0)
     merged = spellings.filter(pl.len().over("code") > 1).sort("code", "as")
     if merged.height:
@@ -93,7 +92,8 @@ def _spelling_notes(cells: pl.Series, codes: Ints, levels: Sequence[str]) -> Ite
         others = [own for own in merged.filter(code=first)["as"] if own != levels[first]]
         yield (
             f"Merged labels that differ only in case, spacing or the like in "
-            f'{counted(merged["code"].n_unique(), "class", "classes")}, such as {listed(others, 3)} into "{levels[first]}".'
+            f"{counted(merged['code'].n_unique(), 'class', 'classes')}, "
+            f'such as {listed(others, 3)} into "{levels[first]}".'
         )
 
 
@@ -134,9 +134,10 @@ def read_priors(priors: Priors, names: Sequence[str], shares: Floats) -> Floats 
         chosen[places[key]] = share
     free, total = np.isnan(chosen), np.nansum(chosen)
     if free.any() and total >= 1:
+        others = [name for name, own in zip(names, free, strict=True) if own]
         raise InputError(
             f"--class-prior: the shares add up to {total:g}, which leaves nothing for "
-            f"{listed([names[at] for at in np.flatnonzero(free)], 5)}. Lower them, or name every class."
+            f"{listed(others, 5)}. Lower them, or name every class."
         )
     chosen[free] = shares[free] / shares[free].sum() * (1 - total)
     return chosen / chosen.sum()
@@ -156,6 +157,7 @@ def _given_priors(priors: Priors) -> dict[str, float]:
             value = 0.0
         if name == "" or not isfinite(value) or value <= 0:
             raise InputError(
-                f'--class-prior takes "equal", or CLASS=SHARE with a share above 0, such as "spam=0.1"; not {share!r}.'
+                f'--class-prior takes "equal", or CLASS=SHARE with a share above 0, '
+                f'such as "spam=0.1"; not {share!r}.'
             )
     return given

@@ -7,10 +7,10 @@ import numpy as np
 from gemsift.classification.calibration import Calibration, learn_calibration
 from gemsift.classification.candidates import candidates, views_of
 from gemsift.classification.comparison import Comparison, Recipe, compare
-from gemsift.classification.evidence import telling_features
 from gemsift.classification.learners import Lesson, Linear
 from gemsift.classification.predictor import Predictor
-from gemsift.classification.splits import held_out, make_splits
+from gemsift.classification.splits import RESUBSTITUTION, Split, held_out, make_splits
+from gemsift.classification.telling import telling_features
 from gemsift.classification.views import (
     BLOCK_ROWS,
     LEVELS,
@@ -25,7 +25,6 @@ from gemsift.classification.views import (
 )
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import map_blocks, side_by_side
-from gemsift.errors import InputError
 from gemsift.jobs.request import Progress
 from gemsift.jobs.train_examples import Examples
 from gemsift.results.classifier import Assessment, assess
@@ -59,6 +58,7 @@ class Outcome:
 
     predictor: Predictor
     comparison: Comparison
+    compared_by: str
     compared: int
     assessment: Assessment | None
     terms: list[tuple[str, ...]]
@@ -82,7 +82,9 @@ def run_steps(examples: Examples, plan: Plan, priors: Floats | None, progress: P
 
     progress("Comparing the candidates")
     compared = fitted[: min(COMPARED_ROWS, _COMPARED_SCORES // classes)]
-    comparison = _compare(examples, plan, reader, tallies, compared, log_priors)
+    splits = make_splits(plan.comparison, compared, families, labels, plan.seed)
+    rivals = candidates(plan.method, reader.lexicon is not None, list(reader.encoders), len(reader.fields))
+    comparison = compare(rivals, reader, tallies, labels, splits or [Split(compared, compared)], log_priors)
     calibration = learn_calibration(comparison.scores, labels[comparison.tested])
     fitter = _Fitter(reader, tallies, labels, comparison.winner.recipe, log_priors, calibration, shares)
 
@@ -102,20 +104,16 @@ def run_steps(examples: Examples, plan: Plan, priors: Floats | None, progress: P
     tested, firsts = np.unique(comparison.tested, return_index=True)
     unseen = calibration.probabilities(np.vstack([comparison.scores[firsts], scores]))
     final = _with_priors(final, priors)
-    return Outcome(final, comparison, len(compared), assessment, terms, np.append(tested, held_rows), unseen)
-
-
-def _compare(
-    examples: Examples, plan: Plan, reader: Reader, tallies: Tallies, rows: Ints, log_priors: Floats
-) -> Comparison:
-    splits = make_splits(plan.comparison, rows, examples.families, examples.labels, plan.seed)
-    if not splits:
-        raise InputError(
-            "The rows of each class are all copies of one, so no model can be tested. Check that the text "
-            "is not the label itself, or add more rows."
-        )
-    rivals = candidates(plan.method, reader.lexicon is not None, list(reader.encoders), len(reader.fields))
-    return compare(rivals, reader, tallies, examples.labels, splits, log_priors)
+    return Outcome(
+        final,
+        comparison,
+        plan.comparison if splits else RESUBSTITUTION,
+        len(compared),
+        assessment,
+        terms,
+        np.append(tested, held_rows),
+        unseen,
+    )
 
 
 @dataclass(frozen=True, eq=False)
