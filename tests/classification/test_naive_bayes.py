@@ -14,6 +14,8 @@ from sklearn.naive_bayes import BernoulliNB, CategoricalNB, ComplementNB, Gaussi
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gemsift import NaiveBayes
+from gemsift.classification.bayes import difference, level_sums, word_sums
+from gemsift.classification.bayes_numbers import number_origins, number_sums
 from gemsift.errors import InputError
 
 PEERS = {"multinomial": MultinomialNB, "bernoulli": BernoulliNB, "complement": ComplementNB}
@@ -272,6 +274,39 @@ def test_threads_row_order_and_pickling_change_nothing():
 def test_mistakes_are_named(options, X, y, message):
     with pytest.raises(InputError, match=message):
         NaiveBayes(**options).fit(X, y)
+
+
+def test_other_shapes_of_input():
+    texts, y = ["cheap pills today", "meeting at noon", "win cheap money", "lunch meeting"], [1, 0, 1, 0]
+    for X in (iter(texts), {"message": texts}):
+        model = NaiveBayes().fit(X, y)
+        assert model.predict(["cheap", "noon"]).tolist() == [1, 0]
+        assert model.predict_proba([]).shape == (0, 2)
+    assert NaiveBayes(kinds="category").fit(texts, y).kinds_ == {"text": "category"}
+    assert set(NaiveBayes().fit([[1.5, None], [2.5, 3], [1, 4], [5, 6]], y).kinds_.values()) == {"number"}
+    with pytest.raises(InputError, match="fitted on one column of texts"):
+        NaiveBayes().fit(texts, y).predict(np.ones((2, 1)))
+
+
+def test_levels_are_matched_however_they_are_typed():
+    model = NaiveBayes().fit({"plan": ["Team", "Team", "free"]}, list("aab")).partial_fit([["FREE "]], ["b"])
+    np.testing.assert_allclose(
+        model.predict_proba({"plan": ["Team", " team", "Free"]})[:, 0], [0.75, 0.75, 0.25]
+    )
+
+
+def test_a_folds_sums_are_the_whole_less_the_fold():
+    X, y, weights = counts()
+    held, origins = np.arange(len(y)) % 4 == 0, number_origins(X * 1.0)
+    summers = [
+        lambda labels: word_sums(csr_matrix(X), labels, 3, weights),
+        lambda labels: level_sums(X[:, 0] - 1, X.max(), labels, 3, weights),
+        lambda labels: number_sums(X * 1.0, origins, labels, 3, weights),
+    ]
+    for summer in summers:
+        rest = difference(summer(y), summer(np.where(held, y, -1)))
+        np.testing.assert_allclose(rest, summer(np.where(held, -1, y)))
+    np.testing.assert_allclose(summers[0](y), (np.eye(3)[y].T * weights) @ X)
 
 
 def test_a_frame_that_lacks_a_column_is_refused():

@@ -159,7 +159,9 @@ def test_every_form_of_a_search_scores_alike(tmp_path):
         "id": ["a 1", "b", "c", "d"],
         "text": ["red apple", "red red car", "green apple tree", "blue car"],
     }
-    index = gemsift.index(table, text="text", id="id", encoder="none", output=tmp_path / "index")
+    index = gemsift.index(
+        table, text="text", id="id", encoder="none", language="en", output=tmp_path / "index"
+    )
     found = gemsift.search(index, ["red apple", "blue car"], rank="bm25")
     runs = [found, found.table, write(tmp_path, "run", found.as_trec())]
     runs.append(write(tmp_path, "run.jsonl", found.as_jsonl()))
@@ -178,9 +180,10 @@ def test_the_command(files):
     assert CliRunner().invoke(app, ["evaluate", *files[::-1]]).exit_code == 2
 
 
-def test_scoring_a_run_loads_no_scikit_learn(files):
+def test_scoring_a_run_loads_neither_scikit_learn_nor_numba(files):
     code = "import gemsift as g, sys; g.evaluate(sys.argv[1], qrels=sys.argv[3]); print(*sys.modules)"
-    assert "sklearn" not in subprocess.check_output([sys.executable, "-c", code, *files], text=True).split()
+    loaded = subprocess.check_output([sys.executable, "-c", code, *files], text=True).split()
+    assert {"polars", "sklearn", "numba"}.intersection(loaded) == {"polars"}
 
 
 def test_the_curve_is_drawn_where_its_values_are(tmp_path):
@@ -215,6 +218,19 @@ def test_predicted_classes_equal_scikit_learn():
     assert scores["accuracy"] == pytest.approx(np.mean(np.array(truth) == guesses))
     assert scores["F"] == pytest.approx(f1_score(truth, guesses, average="weighted", **options))
     assert scores["macro F"] == pytest.approx(f1_score(truth, guesses, average="macro", **options))
+
+
+def test_a_classifiers_assignments_are_scored_by_name(documents, tmp_path):
+    (texts, labels), (new, truth) = documents(12), documents(5, seed=1)
+    model = tmp_path / "model.gemsift"
+    gemsift.train(
+        {"text": texts, "label": labels}, label="label", method="naive-bayes", encoder="none", output=model
+    )
+    gemsift.assign(model, {"text": new, "label": ["garden", *truth[1:]]}, output=tmp_path / "new.csv")
+    done = CliRunner().invoke(app, ["evaluate", str(tmp_path / "new.csv"), "--truth", "label"])
+    lines = [line.split() for line in done.stdout.splitlines()]
+    assert ["accuracy", "0.9500"] in lines
+    assert ["money", "4", "5", "0.800", "1.000", "0.889"] in lines
 
 
 def test_names_are_taken_from_assignments_and_numbers_are_groups():

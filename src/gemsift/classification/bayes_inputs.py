@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from numbers import Integral
 from typing import Any
 
@@ -41,11 +42,12 @@ def form_of(X: Any, kinds: Kinds) -> str:
         return TABLE if kinds is not None and items.ndim == 2 else COUNTS
     first = next((item for item in items if item is not None and not isinstance(item, float)), None)
     if isinstance(first, str):
-        return TEXTS
+        return TEXTS if kinds is None else TABLE
     if isinstance(first, Mapping):
         return TABLE
-    worded = _is_row(first) and any(isinstance(cell, str) for row in items if _is_row(row) for cell in row)
-    return TABLE if worded or kinds is not None else COUNTS
+    cells = (cell for row in items if _is_row(row) for cell in row)
+    mixed = any(cell is None or isinstance(cell, str | date) for cell in cells)
+    return TABLE if mixed or kinds is not None else COUNTS
 
 
 def as_texts(X: Any) -> list[str]:
@@ -58,8 +60,10 @@ def _read_texts(X: Any) -> list[str]:
     if isinstance(X, str | bytes) or issparse(X):
         raise InputError("The model was fitted on texts. Pass a list of texts, even for one.")
     table = (read_object(X) or read_items(as_list(X))).table
-    if table.width != 1:
-        raise InputError(f"The model was fitted on one column of texts, and this has {table.width}.")
+    if table.is_empty():
+        return []
+    if table.dtypes != [pl.String]:
+        raise InputError(f"The model was fitted on one column of texts, and this holds {table.dtypes[:5]}.")
     return join_texts(table, table.columns).to_list()
 
 
@@ -72,8 +76,12 @@ def as_table(X: Any, names: Sequence[str] | None) -> pl.DataFrame:
         table = (read_object(X) or read_items(as_list(X))).table
         return _named(table, names) if isinstance(X, np.ndarray) else table
     rows = X.tolist() if isinstance(X, np.ndarray) else as_list(X)
+    if not rows:
+        return pl.DataFrame(schema=dict.fromkeys(names or (), pl.String))
     if not all(map(_is_row, rows)):
         table = read_items(rows).table
+        if not any(isinstance(row, Mapping) for row in rows):
+            return _named(table, names)
         # A dict may leave out its empty cells, and so may every dict of a short list.
         absent = [name for name in names or () if find_column(table, name) is None]
         sparse = absent if len(absent) < len(names or ()) else []

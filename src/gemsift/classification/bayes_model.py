@@ -1,6 +1,6 @@
 """All that `NaiveBayes` has learned: a part for each column, whose log likelihoods add up."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -41,6 +41,7 @@ class Factors:
     @staticmethod
     def start(X: Any, starter: inputs.Starter, kinds: inputs.Kinds) -> tuple["Factors", Any]:
         """A model that has learned nothing yet, and X, converted if it is a table."""
+        X = list(X) if isinstance(X, Iterator) else X
         if (form := inputs.form_of(X, kinds)) == inputs.TABLE:
             return _start_table(X, starter, kinds)
         part = starter.counts() if form == inputs.COUNTS else starter.text()

@@ -27,12 +27,10 @@ class Gaussians:
         if values.shape[1] != len(self.means):
             raise ValueError(f"There are {values.shape[1]} columns for {len(self.means)} Gaussians.")
         values, logs = _packed(values), np.zeros((len(values), self.means.shape[1]))
-        terms = [_packed(own) for own in (self.means, 1 / self.variances, np.log(2 * np.pi * self.variances))]
+        means, variances = _packed(self.means), _packed(self.variances)
+        terms = means, 1 / variances, np.log(2 * np.pi * variances)
         map_blocks(lambda rows: _add_densities(values[rows], *terms, logs[rows]), len(logs), _BLOCK_ROWS)
         return logs
-
-    def column(self, at: int) -> "Gaussians":
-        return Gaussians(self.means[at : at + 1], self.variances[at : at + 1])
 
 
 def number_origins(values: Floats) -> Floats:

@@ -130,7 +130,7 @@ class Text:
         counts = self.counts.learned(term_counts(terms) if matrix is None else matrix, batch)
         if batch.weights.min() <= 0:
             # A word that no row holds any longer would still thin the smoothing.
-            heard = counts.sums.any(axis=0)
+            heard = counts.sums.sum(axis=0) > 0
             stems, counts = list(compress(stems, heard)), replace(counts, sums=counts.sums[:, heard])
         return Text(analyzer, stems, counts)
 
@@ -193,14 +193,22 @@ class Category:
         return replace(self, sums=self.sums[kept])
 
     def log_likelihoods(self, cells: pl.Series) -> Floats:
-        return self._weights.take(_codes(read_column(self.field, cells).values), axis=0)
+        return self._weights.take(self._read(cells), axis=0)
 
     def evidence(self, cells: pl.Series, first: Ints, second: Ints) -> Evidence:
-        codes = _codes(read_column(self.field, cells).values)
+        codes = self._read(cells)
         rows = np.flatnonzero(np.append(self.sums.any(axis=0), False)[codes])
         odds = self._weights[codes, first] - self._weights[codes, second]
         levels = pl.Series(self.field.levels, dtype=pl.String).gather(codes[rows])
         return Evidence(rows, levels, np.ones(len(rows)), odds[rows])
+
+    def _read(self, cells: pl.Series) -> Ints:
+        """Most cells are spelled just as their level is, and need no closer reading."""
+        exact = cells.cast(pl.String).cast(pl.Enum(self.field.levels), strict=False).to_physical()
+        codes = exact.cast(pl.Int64).fill_null(-1).to_numpy(writable=True)
+        if (others := codes < 0).any():
+            codes[others] = _codes(read_column(self.field, cells.filter(others)).values)
+        return codes
 
 
 def _codes(values: Floats) -> Ints:

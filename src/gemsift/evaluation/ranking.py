@@ -15,7 +15,7 @@ def ranking_measures(pairing: Pairing, cutoff: int) -> dict[str, Floats]:
     found, count = pairing.found, len(pairing.queries)
 
     def total(values: Floats | Flags) -> Floats:
-        return np.bincount(found.queries, values, count)
+        return np.bincount(found.queries, values, count).astype(np.float64)
 
     def ndcg(depth: float) -> Floats:
         return _ratio(_gain(found, depth, count), _gain(pairing.ideal, depth, count))
@@ -28,7 +28,7 @@ def ranking_measures(pairing: Pairing, cutoff: int) -> dict[str, Floats]:
         "nDCG": ndcg(np.inf),
         **{f"nDCG@{depth}": ndcg(depth) for depth in sorted({_USUAL_DEPTH, cutoff})},
         "R-precision": _ratio(total(found.ranks <= relevant[found.queries]), relevant),
-        "MRR": total((places == 1) / found.ranks).astype(np.float64),
+        "MRR": total((places == 1) / found.ranks),
     }
 
 
@@ -56,7 +56,7 @@ def _set_measures(right: Ints | Floats, retrieved: Ints, relevant: Ints, suffix:
 def _gain(listing: Listing, depth: float, count: int) -> Floats:
     """Discounted cumulative gain (Järvelin and Kekäläinen, 2002), with the grade as the gain."""
     gains = (listing.ranks <= depth) * listing.grades / np.log2(listing.ranks + 1)
-    return np.bincount(listing.queries, gains, count)
+    return np.bincount(listing.queries, gains, count).astype(np.float64)
 
 
 def _sizes(listing: Listing, count: int) -> Ints:

@@ -1,16 +1,17 @@
 """Score groups, predicted classes, or a search's results."""
 
+import os
 from collections.abc import Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
-from gemsift.jobs.options import PathLike, as_names, whole_number
 from gemsift.jobs.run_scores import score_run
 from gemsift.reading import Data
 from gemsift.results.scores import Scores
 
-_CUTOFF = 10
+_CUTOFF, _DEEPEST = 10, 10**9
 
 
 @fork_safe
@@ -25,7 +26,7 @@ def evaluate(
     qrels: Data | None = None,
     cutoff: int = _CUTOFF,
     per_query: bool = False,
-    curve: PathLike | None = None,
+    curve: str | os.PathLike[str] | None = None,
 ) -> Scores:
     """Score the groups or classes in a table such as `assignments.csv` or, with `qrels`, a search's results.
 
@@ -50,15 +51,18 @@ def evaluate(
             "--use": use,
         }
         _refuse(given, "is for groups and classes, and --qrels for a search. Leave out one of them")
+        if not (isinstance(cutoff, Integral) and 1 <= cutoff <= _DEEPEST):
+            raise InputError(f"--cutoff must be a whole number from 1 to {_DEEPEST:,}, not {cutoff!r}.")
         picture = None if curve is None else Path(curve).expanduser()
-        return score_run(data, qrels, whole_number(cutoff, "--cutoff", 1, 10**9), per_query, picture)
+        return score_run(data, qrels, int(cutoff), per_query, picture)
     given = {"--cutoff": cutoff != _CUTOFF, "--per-query": per_query, "--curve": curve}
     _refuse(given, "is for a search. Name its relevance judgements with --qrels")
     if match not in (None, "name", "best"):
         raise InputError(f"--match must be name or best, not {match!r}.")
     _refuse({"--match": match and truth is None}, "needs known labels. Name their column with --truth")
-    # Scoring a run should not wait for scikit-learn to load.
+    # Scoring a run should not wait for scikit-learn and Numba, which these load.
     from gemsift.jobs.group_scores import score_groups
+    from gemsift.jobs.options import as_names
 
     return score_groups(data, truth, predicted, match, as_names(text), as_names(use))
 

@@ -5,7 +5,8 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
-from itertools import chain
+from functools import reduce
+from operator import iadd
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -107,7 +108,9 @@ def _read_path(given: str, role: _Role) -> Records:
         return _from_table(make_records(table, source, notes=notes), role)
     # By its name, a .txt file would be read as a text a line.
     plain = format_suffix(source) == ".txt"
-    return _from_table(read_delimited(text, source) if plain else read_content(content, source), role)
+    records = read_delimited(text, source) if plain else read_content(content, source)
+    trimmed = records.table.with_columns(pl.col(pl.String).str.strip_chars())
+    return _from_table(replace(records, table=trimmed), role)
 
 
 def _from_json(text: bytes, role: _Role) -> pl.DataFrame | None:
@@ -134,8 +137,8 @@ def _from_queries(data: Mapping[Any, Any], role: _Role) -> pl.DataFrame:
     return table_from_columns(
         [
             ("query", queries.gather(np.repeat(np.arange(len(groups)), [len(docs) for docs, _ in groups]))),
-            ("doc", _column(list(chain.from_iterable(docs for docs, _ in groups)), pl.String)),
-            ("score", _column(list(chain.from_iterable(values for _, values in groups)), pl.Float64)),
+            ("doc", _column(reduce(iadd, (docs for docs, _ in groups), []), pl.String)),
+            ("score", _column(reduce(iadd, (values for _, values in groups), []), pl.Float64)),
         ]
     )
 
@@ -147,7 +150,7 @@ def _documents(query: Any, docs: Any, role: _Role) -> tuple[Any, Any]:
             "Give each query a dict of documents and their numbers, or a list of documents."
         )
     if isinstance(docs, Mapping):
-        return (docs, docs.values()) if docs else ([None], [0.0])
+        return (docs.keys(), docs.values()) if docs else ([None], [0.0])
     docs = list(docs) or [None]
     return docs, range(len(docs), 0, -1) if role is _RUN else [1.0] * len(docs)
 
@@ -198,7 +201,7 @@ def _ids(cells: pl.Series) -> pl.Series:
     """Ids are compared as text. A spreadsheet's 12.0 is the id 12."""
     if cells.dtype.is_float():
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return cells.cast(pl.String).str.strip_chars()
+    return cells.cast(pl.String)
 
 
 def _numbers(cells: pl.Series, docs: pl.Series, source: str) -> pl.Series:
