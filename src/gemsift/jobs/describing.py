@@ -12,12 +12,14 @@ from gemsift.compute.blocks import side_by_side
 from gemsift.describe.branches import Branch, branch_of, cut_families, flatten
 from gemsift.describe.coclusters import block_matrix, group_words
 from gemsift.describe.descriptions import Description, describe_level
+from gemsift.describe.entities import describe_entities
 from gemsift.describe.layout import lay_out
 from gemsift.describe.names import Namer, distinct_names
 from gemsift.describe.taxonomy import build_taxonomy, describe_branches
 from gemsift.describe.words import Words, gather_words
 from gemsift.features.corpus import Corpus
 from gemsift.jobs.fitting import Fit
+from gemsift.results.entities import Entity, EntityGraph
 from gemsift.results.grouping import DocumentMap, Family, Group, Subgroup
 from gemsift.results.structures import BlockMatrix, Taxon
 
@@ -35,6 +37,7 @@ class Described:
     subnumbers: Ints
     taxonomy: Taxon | None
     matrix: BlockMatrix | None
+    graph: EntityGraph | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,7 @@ def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) ->
     gathered = () if family_of is None else _families(families, family_of, sizes, numbers)
     family_numbers = {group: family.family for family in gathered for group in family.groups}
     words, matrix = _coclusters(fit, named.words, numbers, list(family_numbers))
+    entities, graph = _entities(fit, rows)
     described = tuple(
         Group(
             group=number,
@@ -83,13 +87,24 @@ def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) ->
             family=family_numbers.get(number),
             subgroups=parts[label],
             words=words.get(label),
+            entities=entities.get(label),
         )
         for number, label in enumerate(np.argsort(numbers).tolist(), 1)
     )
     shown, positions, anchors = layout
     places = DocumentMap(rows[fit.learned[shown]].astype(np.int64), positions, anchors[np.argsort(numbers)])
     taxonomy = build_taxonomy(root, named.branches, sizes, numbers) if root else None
-    return Described(described, gathered, places, numbers, subnumbers, taxonomy, matrix)
+    return Described(described, gathered, places, numbers, subnumbers, taxonomy, matrix, graph)
+
+
+def _entities(fit: Fit, rows: Ints) -> tuple[dict[int, tuple[Entity, ...]], EntityGraph | None]:
+    """Each label's entities, and the graph, from the sample."""
+    grammar, marks = fit.sorter.preparation.grammar, fit.sample.marks
+    if not (grammar and grammar.entities and marks):
+        return {}, None
+    labels = fit.verdicts.labels[: len(marks.facts)]
+    found, graph = describe_entities(marks.facts, rows, labels, len(fit.partition.stability))
+    return dict(enumerate(found)), graph
 
 
 def _coclusters(

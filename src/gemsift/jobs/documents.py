@@ -56,6 +56,7 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
         run,
         described.taxonomy,
         described.matrix,
+        described.graph,
     )
     return fitted.sorter, codebook, grouping
 

@@ -14,6 +14,7 @@ from gemsift.errors import InputError, ModelFileError, OutputError
 from gemsift.reading.wording import counted
 from gemsift.report import render_report
 from gemsift.results.assignments import as_csv
+from gemsift.results.entities import GRAPH_FILE
 from gemsift.results.grouping import Group, Grouping
 from gemsift.results.model import Codebook
 from gemsift.results.model_file import MODEL_FILE, AnySorter, group_keys, model_id, pack_model
@@ -24,6 +25,8 @@ from gemsift.storage import unpack, write_files
 REPORT_FILE, _GUIDE, _NEW_GUIDE = "report.html", "guide.toml", "guide.new.toml"
 _FILES = (REPORT_FILE, "assignments.csv", "groups.json", _GUIDE, MODEL_FILE)
 _TAXONOMY = "taxonomy.json"
+# The files that only some runs write.
+_OPTIONAL = (_TAXONOMY, GRAPH_FILE)
 
 
 def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
@@ -64,12 +67,15 @@ def save(
         _GUIDE: _guide(grouping, model_id(sorter, codebook), group_keys(sorter, codebook)).encode(),
     }
     if taxonomy := taxonomy_of(grouping):
-        refuse_overwriting([folder / _TAXONOMY], inputs)
         files[_TAXONOMY] = _json(asdict(taxonomy)).encode()
+    if isinstance(grouping, Grouping) and grouping.graph:
+        files[GRAPH_FILE] = grouping.graph.as_graphml()
+    refuse_overwriting((folder / name for name in files), inputs)
+    absent = [folder / name for name in _OPTIONAL if name not in files]
     try:
         previous = _previous_manifest(folder / MODEL_FILE)
         copies, notes = _spare_users_files(folder, files, previous, model_id(sorter, codebook))
-        stale, remarks = ((), ()) if taxonomy else _earlier_taxonomy(folder / _TAXONOMY, previous, inputs)
+        stale, remarks = _earlier_files(absent, previous, inputs)
     except OSError as error:
         raise OutputError(
             f"Could not read {error.filename}: {error.strerror}. Choose another folder."
@@ -81,16 +87,15 @@ def save(
     return (*notes, *remarks)
 
 
-def _earlier_taxonomy(
-    path: Path, previous: Mapping[str, Any], inputs: Sequence[Path]
+def _earlier_files(
+    paths: Sequence[Path], previous: Mapping[str, Any], inputs: Sequence[Path]
 ) -> tuple[tuple[Path, ...], tuple[str, ...]]:
-    """For a result with no taxonomy: the file to remove if it is as gemsift wrote it, or else a note."""
-    if not path.is_file() or _is_input(path, inputs):
-        return (), ()
-    written = previous.get("written", {}).get(_TAXONOMY)
-    if written and written == _checksum(path.read_bytes()):
-        return (path,), ()
-    return (), (f"{_TAXONOMY} is untouched, and does not describe this run's groups.",)
+    """Of the files that this result lacks: those to remove, as gemsift wrote them, and notes on the rest."""
+    present = [path for path in paths if path.is_file() and not _is_input(path, inputs)]
+    written = previous.get("written", {})
+    stale = tuple(path for path in present if written.get(path.name) == _checksum(path.read_bytes()))
+    kept = (path.name for path in present if path not in stale)
+    return stale, tuple(f"{name} is untouched, and does not describe this run's groups." for name in kept)
 
 
 def _spare_users_files(
@@ -154,6 +159,7 @@ def _groups_json(grouping: Grouping | Segmentation) -> str:
 def _group_fields(group: Group, of_documents: bool) -> dict[str, Any]:
     """Only co-clusters have `words`, and only groups of documents a summary and a sentiment."""
     wanted = {"words": group.words is not None, "summary": of_documents, "sentiment": of_documents}
+    wanted["entities"] = group.entities is not None
     return {key: value for key, value in asdict(group).items() if wanted.get(key, True)}
 
 

@@ -14,6 +14,7 @@ from gemsift.report import outcomes, wording
 from gemsift.report.blocks import draw_blocks
 from gemsift.report.colors import group_colors
 from gemsift.report.payload import build_payload
+from gemsift.report.relations import draw_graph
 from gemsift.report.segments import segment_parts
 from gemsift.results.grouping import Grouping
 from gemsift.results.segments import Segmentation
@@ -49,12 +50,14 @@ def render_report(grouping: Grouping | Segmentation) -> str:
 
 
 def _method_sections(grouping: Grouping, context: dict[str, Any]) -> dict[str, Markup]:
-    """The sections that only some methods give, by the name of their template and stylesheet."""
+    """The sections that only some methods and options give, by the name of their template and stylesheet."""
     own: dict[str, dict[str, Any]] = {}
     if grouping.taxonomy:
         own["taxonomy"] = {"taxonomy": grouping.taxonomy}
     if grouping.matrix:
         own["blocks"] = {"matrix": grouping.matrix, "picture": draw_blocks(grouping.matrix)}
+    if grouping.graph:
+        own["relations"] = {"graph": grouping.graph, "drawing": draw_graph(grouping.graph)}
     return {name: Markup(_render(f"{name}.html", context | parts)) for name, parts in own.items()}
 
 

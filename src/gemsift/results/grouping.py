@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from gemsift.results.entities import Entity, EntityGraph
 from gemsift.results.structures import BlockMatrix, Taxon
 
 #: The columns of the assignments that come before the input's.
@@ -95,6 +96,7 @@ class Group:
         words: After co-clustering, the words that belong with it, commonest in its documents first.
         summary: Sentences that cover what its documents keep saying, the best first. Its quotes show none.
         sentiment: None for a table's segment, or for a language that is not covered.
+        entities: On request, the named entities that set it apart, with its documents that hold each.
     """
 
     group: int
@@ -110,6 +112,7 @@ class Group:
     words: tuple[str, ...] | None = field(default=None, repr=False)
     summary: tuple[Excerpt, ...] = field(default=(), repr=False, kw_only=True)
     sentiment: GroupSentiment | None = field(default=None, repr=False, kw_only=True)
+    entities: tuple[Entity, ...] | None = field(default=None, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -190,6 +193,7 @@ class Grouping:
         notes: Sentences on how the input was read and on the limits of the result.
         taxonomy: The root of the groups' tree, if the method gives one.
         matrix: The picture of co-clusters, if the method groups words too.
+        graph: On request, the entities and their relations.
     """
 
     groups: tuple[Group, ...]
@@ -203,3 +207,4 @@ class Grouping:
     run: Run
     taxonomy: Taxon | None = None
     matrix: BlockMatrix | None = None
+    graph: EntityGraph | None = None
