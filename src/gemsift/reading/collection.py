@@ -11,7 +11,16 @@ import polars as pl
 from gemsift.errors import InputError
 from gemsift.reading import limits
 from gemsift.reading.decoding import gunzipped
-from gemsift.reading.documents.detection import MAILBOX, OTHER, PLAIN, TABLE, ZIP, detect, named_kind
+from gemsift.reading.documents.detection import (
+    MAILBOX,
+    MESSAGE_START,
+    OTHER,
+    PLAIN,
+    TABLE,
+    ZIP,
+    detect,
+    named_kind,
+)
 from gemsift.reading.documents.outline import Document, UnreadableError
 from gemsift.reading.documents.parsing import parse
 from gemsift.reading.documents.plain import NOT_TEXT
@@ -23,8 +32,6 @@ from gemsift.reading.records import Records, make_records
 from gemsift.reading.wording import counted, listed
 
 _MEDIA = re.compile(r"\.(png|jpe?g|gif|svg|webp|ico|bmp|tiff?|heic|mp[34]|wav|mov|css|js|woff2?|ttf)")
-# A body's own "From " may be unescaped, but no header follows it.
-_MESSAGE_START = re.compile(rb"^From \S+ .*\n(?=[!-9;-~]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
 _MOST_NAMED = 30  # Files with a note of their own. More would bury the other notes.
 
@@ -103,7 +110,10 @@ def _load(entry: Entry) -> Iterator[_Item]:
         yield _Item(entry.name, None, document=Document(problem=problem))
         return
     kind = detect(data, entry.name)
-    starts = list(_MESSAGE_START.finditer(data)) if kind == MAILBOX else []
+    if kind == ZIP and named_kind(entry.name) is None:  # Some program's own file, such as a model.
+        yield _Item(entry.name, None, document=Document(problem=NOT_TEXT))
+        return
+    starts = list(MESSAGE_START.finditer(data)) if kind == MAILBOX else []
     if not starts:
         yield _Item(entry.name, "mail" if kind == MAILBOX else kind, data)
     for number, start in enumerate(starts, 1):

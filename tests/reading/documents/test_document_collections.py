@@ -64,6 +64,13 @@ def test_named_files_and_standard_input(folder, reports, monkeypatch):
         assert read_records(source).table["text"][0] == records.table["text"][1]
 
 
+def test_earlier_results_in_the_folder_are_not_documents(folder, make):
+    results = {"out/report.html": "<p>Report", "out/groups.json": "{}", "out/model.gemsift": "x"}
+    records = read_records(folder({"a.txt": "Words", "b.npz": make.zip({"x": "y"}), **results}))
+    assert records.table["file"].to_list() == ["a.txt"]
+    assert records.notes == ('Skipped 1 file other than documents: "b.npz".',)
+
+
 def test_a_zip_of_tables_gives_their_rows(folder, make):
     root = folder({"t.zip": make.zip({"b.csv": TABLE, "x/a.csv": TABLE, "README.md": "About"})})
     for source in (root, root / "t.zip"):
@@ -151,14 +158,17 @@ def test_an_interrupt_ends_the_workers():
     def hang(worker: Worker, _):
         started.append(worker.call(os.getpid))
         os.kill(os.getpid(), signal.SIGINT)
-        worker.call(time.sleep, 60)
+        worker.call(time.sleep, 20)
+        started.append("slept to the end")
 
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.siginterrupt(signal.SIGINT, False)  # As Polars leaves it.
     try:
         with pytest.raises(KeyboardInterrupt):
             map_with_workers(hang, [1])
     finally:
         signal.signal(signal.SIGINT, previous)
+    assert len(started) == 1
     with pytest.raises(ProcessLookupError):
         os.kill(started[0], 0)
 

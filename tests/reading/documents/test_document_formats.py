@@ -91,6 +91,18 @@ def test_rtf(read, body, text):
     assert read("a.rtf", r"{\rtf1 " + body + "}").text == text
 
 
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"See \href{http://a.org/b%20c}{the site} for 5\% more", "See the site for 5% more"),
+        (r"\LaTeX{} works\footnote{Mostly.} --- \textbf{well}", "LaTeX works (Mostly.) — well"),
+        (r"\begin{itemize}\item One \item[Two] words\end{itemize}", "One\n\nTwo words"),
+    ],
+)
+def test_latex(read, source, text):
+    assert read("a.tex", source).text == text
+
+
 def test_markdown_front_matter_gives_the_title(read):
     document = read("a.md", '---\ntitle: "Notes"\ndraft: true\n---\nSome `code`.\n\n<div>More</div>')
     assert (document.title, document.text) == ("Notes", "Some code.\n\nMore")
@@ -136,6 +148,9 @@ def test_mail_with_raw_and_mislabelled_bytes(read):
         ("e\ufb03cient \ufb01re hy\xadphen zero\u200bwidth", "efficient fire hyphen zerowidth"),
         ("Größe 今天天气很好 हिन्दी می\u200cخواهم x²", "Größe 今天天气很好 हिन्दी می\u200cخواهم x²"),
         ("a line that was wrapped at a fixed\nwidth by an editor", None),
+        ("poor coun\u2010\ntries and poli- \n  tical will", "poor countries and political will"),
+        ("\x1b[32mgreen\x1b[0m text", "green text"),
+        ("From article 12, by Al:\nQuestion: why?", "From article 12, by Al:\nQuestion: why?"),
         ("broken exam-\nple", "broken example"),
         ("a long-term plan, and a long-\nterm view", "a long-term plan, and a long-term view"),
         ("the Anglo-\nSaxon well-\nknown short-\nand long", "the Anglo-\nSaxon well-known short- and long"),

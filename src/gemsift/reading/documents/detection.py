@@ -31,6 +31,8 @@ _SUFFIXES = {
     OTHER: ".epub .pages .key .pst .ost .wpd .tar .tgz .bz2 .xz .zst .7z .rar",
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+# A body's own "From " may be unescaped, but it has no time of day, and no header follows it.
+MESSAGE_START = re.compile(rb"^From \S.{0,200}\d:\d\d.{0,40}\n(?=[!-9;-~]+:)", re.MULTILINE)
 _HEADER = rb"[!-9;-~]+:.*\n(?:[ \t].*\n)*+"
 _STARTS = {
     "pdf": re.compile(rb"%PDF-\d"),
@@ -38,7 +40,7 @@ _STARTS = {
     "html": re.compile(rb"(?is)(?:<\?xml[^>]*>\s*)?(?:<!--.*?-->\s*)*+<(?:!doctype html|html[\s>])"),
     "xml": re.compile(rb"<\?xml\s"),
     "latex": re.compile(rb"(?:%.*\n\s*)*+\\documentclass\b"),
-    MAILBOX: re.compile(rb"From \S+ .*\n" + _HEADER),
+    MAILBOX: MESSAGE_START,
     "mail": re.compile(
         rb"(?i)(?=(?:%b)*?from:)(?:%b)*?(?:message-id|mime-version|received):" % (_HEADER, _HEADER)
     ),

@@ -19,7 +19,7 @@ _OPTIONS = r"(?:\[[^\[\]]*+\])*+"
 _LEVELS = {"part": 1, "chapter": 1, "section": 1, "frametitle": 1, "subsection": 2, "subsubsection": 3}
 _HEADING = re.compile(rf"\\({'|'.join(_LEVELS)}|paragraph)\*?{_OPTIONS}\s*{_GROUP}")
 _TITLE = re.compile(rf"\\title{_OPTIONS}\s*{_GROUP}")
-_COMMENT = re.compile(r"(\\[\\%])|%.*(?:\n[ \t]*+(?!\n))?")
+_COMMENT = re.compile(r"(\\[\\%]|\\(?:url|href)\{[^{}\n]*\})|%.*(?:\n[ \t]*+(?!\n))?")
 _DEFINITION = re.compile(
     rf"\\(?:(?:re)?newcommand|providecommand|def)\*?\{{?(\\[a-zA-Z]+)\}}?({_OPTIONS}(?:#\d)*){_GROUP}"
 )

@@ -37,6 +37,8 @@ def local_name(element: Element) -> str:
 
 
 class Package:
+    """Only the parts that are asked for are unpacked, so pictures cost nothing."""
+
     def __init__(self, data: bytes) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._packed, self._unpacked = len(data), 0

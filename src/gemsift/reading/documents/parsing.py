@@ -38,7 +38,7 @@ def _read(data: bytes, name: str, kind: str) -> Document:
     if kind == OLD_OFFICE:
         raise UnreadableError(detection.old_office_reason(data, name))
     if kind == detection.ZIP:
-        raise UnreadableError(DAMAGED)
+        raise UnreadableError(f"is damaged, or is not a {format_suffix(name)} file")
     # Imported here, so that each library loads only when a file needs it.
     reader = import_module(f"gemsift.reading.documents.{kind}")
     document: Document = reader.read(data, name) if kind == TABLE else reader.read(data)

@@ -10,6 +10,7 @@ from gemsift.reading.documents.outline import BODY, Block, Document, UnreadableE
 from gemsift.reading.documents.repair import LineJoiner
 
 NOT_TEXT = "is not text in any common encoding"
+_PRINTABLE = bytes(range(32, 127)) + b"\t\n"
 _WRAP_WIDTHS = range(30, 133)  # From a narrow column to a line printer. Longer lines are whole paragraphs.
 _NEARLY_FULL = 0.85  # People and proportional fonts break a line a little before they must.
 _UNDERLINE = re.compile(r"={3,}|-{3,}|~{3,}")
@@ -17,6 +18,8 @@ ITEM = re.compile(r"(?:[-*•◦▪–>]|\(?\d{1,2}[.)]|\(?[a-z]\))\s")
 
 
 def decode(data: bytes) -> str:
+    if not data.translate(None, _PRINTABLE):  # Detection takes as long as all the rest of a short file.
+        return data.decode()
     try:
         return to_utf8(data, "")[0].decode()
     except InputError as error:

@@ -13,6 +13,7 @@ _LIGATURES = re.compile("[\ufb00-\ufb06]")
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u2060\uf000-\uf0ff\ufeff\ufffe\uffff]"
 )
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3000-\u30ff\u3400-\u9fff\uff00-\uff65]{2}")
 _WORD = re.compile(r"\w+(?:-\w+)*")
@@ -28,7 +29,7 @@ def tidy(text: str) -> str:
     if not text.isascii():
         text = _mend_characters(text)
     if not text.isprintable():
-        lines = _INVISIBLE.sub("", text).split("\n")
+        lines = _INVISIBLE.sub("", _COLOUR_CODE.sub("", text)).split("\n")
         return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
     return " ".join(text.split()) if "  " in text else text.strip()
 
@@ -52,8 +53,9 @@ class LineJoiner:
 
     @cached_property
     def _words(self) -> frozenset[str]:
-        whole = re.sub(r"-\n\w+", "_", self._document)  # The halves of a broken word are no evidence.
-        return frozenset(_WORD.findall(unicodedata.normalize("NFKC", whole).lower()))
+        # The halves of a broken word are no evidence.
+        whole = re.sub(rf"[{_HYPHENS}\xad][ \t]*+\n[ \t]*+\w+", "_", self._document)
+        return frozenset(_WORD.findall(unicodedata.normalize("NFKC", whole).replace("\u2010", "-").lower()))
 
     def join(self, lines: Sequence[str]) -> str:
         ends = [self._ended(line, following) for line, following in pairwise(lines)]

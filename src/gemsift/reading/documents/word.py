@@ -25,7 +25,8 @@ def read(data: bytes) -> Document:
         if roots[0].find(f".//{{*}}{kind}Reference") is not None:
             roots += map(package.part, package.related(main, f"{kind}s").values())
     levels: dict[str, int] = {}
-    if roots[0].find(".//{*}pStyle") is not None:
+    # The list of styles is often the largest part, and an id such as "Heading1" speaks for itself.
+    if not all(map(_named_level, {_attribute(style) for style in roots[0].iter("{*}pStyle")})):
         for name in package.related(main, "styles").values():
             levels = _style_levels(package.content(name))
     return compose([block for root in roots for block in _blocks(_visible(root), levels)], package.title())

@@ -8,12 +8,13 @@ notebook and after a fork. A worker is given bytes and never a path.
 import faulthandler
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -27,6 +28,7 @@ Output = TypeVar("Output")
 
 _MOST_WORKERS = 16  # Past this, the one process that feeds them is the limit.
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
+_POLL_SECONDS = 0.1
 _READY = b"gemsift worker ready\n"
 
 
@@ -107,8 +109,12 @@ def map_with_workers(function: Callable[[Worker, Item], Output], items: Iterable
 
     with ThreadPoolExecutor(len(workers)) as pool:
         try:
-            for future in as_completed([pool.submit(drive, worker) for worker in workers]):
-                future.result()
+            running = {pool.submit(drive, worker) for worker in workers}
+            while running:
+                # Once Polars has set its signal handler, Ctrl-C does not end a wait that has no timeout.
+                done, running = wait(running, _POLL_SECONDS, FIRST_EXCEPTION)
+                for future in done:
+                    future.result()
         finally:
             for worker in workers:
                 worker.stop()
@@ -123,6 +129,17 @@ def _limit_memory() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (limits.MAX_PARSER_MEMORY, limits.MAX_PARSER_MEMORY))
 
 
+def _exit_after(seconds: float | None) -> None:
+    """Neither timer needs the interpreter, so they also end a loop inside a C library. None cancels."""
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.setitimer(signal.ITIMER_REAL, seconds or 0)
+    elif seconds:  # Windows. This starts a thread for each file, which is slower.
+        faulthandler.dump_traceback_later(seconds, exit=True)
+    else:
+        faulthandler.cancel_dump_traceback_later()
+
+
 def serve() -> None:
     """The worker's side. It ends with an error when the caller has gone."""
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
@@ -133,10 +150,9 @@ def serve() -> None:
         replies.write(reply)
         replies.flush()
         function, arguments, seconds = pickle.load(requests)
-        # This watchdog needs no help from the interpreter, so it also ends a loop inside a C library.
-        faulthandler.dump_traceback_later(seconds, exit=True)
+        _exit_after(seconds)
         try:
             reply = pickle.dumps((False, function(*arguments)))
         except Exception as error:
             reply = pickle.dumps((True, error))
-        faulthandler.cancel_dump_traceback_later()
+        _exit_after(None)
