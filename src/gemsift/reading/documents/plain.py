@@ -60,6 +60,6 @@ def _runs_on(line: str, following: str, width: int) -> bool:
     """Whether the line ends only because the next word did not fit."""
     if ITEM.match(following):
         return False
-    if following[0].islower() and (line[-1] in "-\xad" or len(line) >= _WRAP_WIDTHS.start):
+    if following[0].islower() and (line[-1] in "-\u2010\xad" or len(line) >= _WRAP_WIDTHS.start):
         return True
     return width in _WRAP_WIDTHS and len(line) + len(following.partition(" ")[0]) >= _NEARLY_FULL * width
