@@ -79,6 +79,7 @@ def test_files_of_runs(name, content, tmp_path):
         ("qrels.txt", QRELS),
         ("test.tsv", "query-id\tcorpus-id\tscore\n" + QRELS.replace(" 0 ", " ").replace(" ", "\t")),
         ("short.tsv", QRELS.replace(" 0 ", "\t")),
+        ("flags.csv", "qid,docno,relevant\n1,7,TRUE\n1,NA,TRUE\n1,007,FALSE\n2,8,TRUE\n2,9,TRUE\n"),
         ("qrels.csv", "Query,Document\n1,7\n1,NA\n2,8\n2,9\n"),
     ],
 )

@@ -52,9 +52,3 @@ def class_scores(truth: Ints, predicted: Ints, classes: int) -> ClassScores:
     """Both are places from 0 in one list of classes. A prediction of -1 is none, and so is wrong."""
     tallies = (truth, predicted[predicted >= 0], truth[truth == predicted])
     return ClassScores(*(np.bincount(labels, minlength=classes) for labels in tallies))
-
-
-def confusion_matrix(truth: Ints, predicted: Ints, classes: int) -> Ints:
-    """(classes, classes) the rows of each true class, by their predicted class. -1 is in no column."""
-    cells = (truth.astype(np.int64) * classes + predicted)[predicted >= 0]
-    return np.bincount(cells, minlength=classes * classes).reshape(classes, classes)

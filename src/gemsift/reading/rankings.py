@@ -18,10 +18,13 @@ from gemsift.errors import InputError
 from gemsift.reading.cells import table_from_columns
 from gemsift.reading.decoding import display_name, read_file, to_utf8
 from gemsift.reading.delimited import read_delimited
+from gemsift.reading.fields import NUMBER, Field
 from gemsift.reading.formats import format_suffix, read_content
 from gemsift.reading.inputs import _standard_input, read_records
+from gemsift.reading.numbers import parse_numbers
 from gemsift.reading.objects import as_list
 from gemsift.reading.records import Records, make_records
+from gemsift.reading.tallies import Tally
 from gemsift.reading.trec import QRELS, RUN, SHORT_QRELS, Layout, find_layout, read_trec
 from gemsift.reading.wording import excerpt, listed
 
@@ -205,15 +208,12 @@ def _ids(cells: pl.Series) -> pl.Series:
 
 
 def _numbers(cells: pl.Series, docs: pl.Series, source: str) -> pl.Series:
-    plain = cells
-    if cells.dtype == pl.String:
-        # As a spreadsheet saves them: with a decimal comma, or as TRUE and FALSE.
-        plain = (
-            cells.str.strip_chars()
-            .str.to_lowercase()
-            .str.replace_many([",", "true", "false"], [".", "1", "0"])
-        )
-    values = plain.cast(pl.Float64, strict=False).fill_nan(None)
+    values = cells.cast(pl.Float64, strict=False).fill_nan(None)
+    if cells.dtype == pl.String and values.null_count() > cells.null_count():
+        # As a spreadsheet saves them: with a decimal comma, say, or as TRUE and FALSE.
+        written = cells.str.to_lowercase().replace({"true": "1", "false": "0"})
+        parsed = parse_numbers(Tally(written), Field(cells.name, NUMBER), learn=True)
+        values = pl.Series(parsed.settled().values, nan_to_null=True)
     if (wrong := values.is_null() & docs.is_not_null()).any():
         row = wrong.arg_true()[0]
         found = "empty" if cells[row] is None else excerpt(str(cells[row]))
