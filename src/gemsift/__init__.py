@@ -11,6 +11,7 @@ from gemsift.compute.forks import watch_forks
 from gemsift.errors import GemsiftError, InputError, MissingExtraError, ModelFileError, OutputError
 
 if TYPE_CHECKING:
+    from gemsift.classification.naive_bayes import NaiveBayes
     from gemsift.clustering.estimators.buckshot import Buckshot
     from gemsift.clustering.estimators.coclustering import CoClustering
     from gemsift.clustering.estimators.divisive import DivisiveClustering
@@ -30,12 +31,20 @@ if TYPE_CHECKING:
     from gemsift.features.selection import InformationGain
     from gemsift.features.term_clusters import TermClusters
     from gemsift.features.vectorizer import Vectorizer
+    from gemsift.jobs.annotate import annotate
     from gemsift.jobs.assign import Assigned, Model, assign, load
     from gemsift.jobs.cluster import cluster
     from gemsift.jobs.compare import compare
     from gemsift.jobs.evaluate import evaluate
+    from gemsift.jobs.extract import extract
+    from gemsift.jobs.index import index
     from gemsift.jobs.result import Result
+    from gemsift.jobs.search import search
+    from gemsift.jobs.sentiment import sentiment
+    from gemsift.jobs.summarize import summarize
+    from gemsift.jobs.train import train
     from gemsift.language.lexicons import stop_words
+    from gemsift.retrieval.index import Index
 
 __version__ = "0.1.0"
 __all__ = [
@@ -51,6 +60,7 @@ __all__ = [
     "FuzzyCoClustering",
     "GemsiftError",
     "GeneticHierarchy",
+    "Index",
     "InformationGain",
     "InputError",
     "MSTClustering",
@@ -58,6 +68,7 @@ __all__ = [
     "Model",
     "ModelFileError",
     "MultinomialMixture",
+    "NaiveBayes",
     "NearestNeighborClustering",
     "OutputError",
     "Result",
@@ -65,13 +76,20 @@ __all__ = [
     "SphericalKMeans",
     "TermClusters",
     "Vectorizer",
+    "annotate",
     "assign",
     "cluster",
     "coherence",
     "compare",
     "evaluate",
+    "extract",
+    "index",
     "load",
+    "search",
+    "sentiment",
     "stop_words",
+    "summarize",
+    "train",
 ]
 
 # Imported on first use: scikit-learn alone takes about a second to load.
@@ -103,6 +121,15 @@ _HOMES = {
     "compare": "jobs.compare",
     "evaluate": "jobs.evaluate",
     "Result": "jobs.result",
+    "Index": "retrieval.index",
+    "NaiveBayes": "classification.naive_bayes",
+    "index": "jobs.index",
+    "search": "jobs.search",
+    "train": "jobs.train",
+    "extract": "jobs.extract",
+    "annotate": "jobs.annotate",
+    "sentiment": "jobs.sentiment",
+    "summarize": "jobs.summarize",
     "stop_words": "language.lexicons",
 }
 

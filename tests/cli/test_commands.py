@@ -105,7 +105,7 @@ def test_the_first_run_says_what_it_waits_for_and_survives_an_ascii_terminal(tmp
 
 
 def test_every_command_and_option_is_documented():
-    manual = (ROOT / "docs" / "commands.md").read_text()
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     for name, command in typer.main.get_command(app).commands.items():
         assert f"gemsift {name}" in manual
         assert f"Example: gemsift {name}" in command.help

@@ -6,11 +6,18 @@ from typing import Annotated
 import typer
 
 from gemsift import __version__
+from gemsift.cli.annotate import annotate
 from gemsift.cli.assign import assign
 from gemsift.cli.cluster import cluster
 from gemsift.cli.compare import compare
 from gemsift.cli.evaluate import evaluate
+from gemsift.cli.extract import extract
+from gemsift.cli.index import index
+from gemsift.cli.search import search
+from gemsift.cli.sentiment import sentiment
 from gemsift.cli.stop_words import stop_words
+from gemsift.cli.summarize import summarize
+from gemsift.cli.train import train
 
 app = typer.Typer(
     add_completion=False,
@@ -19,7 +26,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in cluster, assign, compare, evaluate, stop_words:
+for command in (
+    *(cluster, assign, compare, train, index, search, evaluate),
+    *(extract, annotate, sentiment, summarize, stop_words),
+):
     app.command()(command)
 
 
