@@ -36,7 +36,8 @@ from gemsift.features.static import static_vectors
 
 OFFICIAL = ("newsgroups20", "reuters_r8", "banking77")
 SETS = (*OFFICIAL, "ag_news", "stackoverflow", "gnad_de", "thucnews_zh")
-TIMED = ("banking77", "reuters_r8")
+# Sets and their rows. The grid would take minutes on all of a set of long texts.
+TIMED = (("banking77", 1000), ("banking77", 10_003), ("reuters_r8", 2000))
 
 
 def split(arguments, name):
@@ -122,12 +123,16 @@ def grid_search(rows):
     vectors = unit_rows(static_vectors(counts.astype(np.float32), counter.get_feature_names_out().tolist()))
     vectors = unit_rows(vectors - vectors.mean(axis=0)) * VECTOR_LENGTHS[STATIC]
     openings = rows["text"].str.split(" ").list.head(50).list.join(" ")
-    table = np.column_stack([rows["text"].to_numpy(), openings.to_numpy(), vectors.astype(object)])
+    table = pl.DataFrame(vectors).with_columns(text=rows["text"], opening=openings)
     views = [
-        ("words", TfidfVectorizer(sublinear_tf=True), 0),
-        ("pairs", TfidfVectorizer(sublinear_tf=True, ngram_range=(2, 2), min_df=2), 0),
-        ("letters", TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(3, 4), min_df=2), 1),
-        ("static", "passthrough", slice(2, None)),
+        ("words", TfidfVectorizer(sublinear_tf=True), "text"),
+        ("pairs", TfidfVectorizer(sublinear_tf=True, ngram_range=(2, 2), min_df=2), "text"),
+        (
+            "letters",
+            TfidfVectorizer(sublinear_tf=True, analyzer="char_wb", ngram_range=(3, 4), min_df=2),
+            "opening",
+        ),
+        ("static", "passthrough", table.columns[:-2]),
     ]
 
     def features(count):
@@ -154,9 +159,9 @@ def grid_search(rows):
 
 def speed(arguments):
     header("set", "rows", "gemsift.train, s", "the command, s", "GridSearchCV, s", "times faster")
-    for name in (name for name in TIMED if name in arguments.sets):
-        whole = split(arguments, name)[0]
-        for rows in (whole.head(1000), whole)[len(whole) <= 1000 :]:
+    for name, count in TIMED:
+        if name in arguments.sets and count <= (arguments.rows or count):
+            rows = split(arguments, name)[0].sample(count, seed=0)
             ours, theirs = timed(train, rows)[1], timed(grid_search, rows)[1]
             show(name, len(rows), ours, command(rows), theirs, f"{theirs / ours:.1f}")
 

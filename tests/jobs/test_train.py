@@ -140,6 +140,14 @@ def test_near_copies_of_randomly_labelled_texts_do_not_pass_for_skill(compare):
     assert np.diff(model.assessment.interval) > 0.2
 
 
+def test_equal_rows_of_a_table_are_copies_unless_chance_would_repeat_them():
+    rows = customers(100).select("x", "plan", "place")
+    copied = gemsift.train(pl.concat([rows] * 10), label="place")
+    assert noted(copied, "900 copies")
+    coarse = gemsift.train(rows.with_columns(pl.col("x").abs() > 1), label="place")
+    assert coarse.assessment.rows >= 18
+
+
 def test_the_model_depends_on_neither_row_order_nor_threads(tmp_path):
     for name, rows, label in [
         ("text", tickets(200, noise=0.5), "team"),

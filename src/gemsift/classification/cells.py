@@ -94,9 +94,8 @@ def slot_bounds(fields: Sequence[Field]) -> Ints:
 
 def learn_cells(fields: tuple[Field, ...], cells: Floats) -> CellCoding:
     """From rows in random order."""
-    ranges, edges = np.zeros((4, 0)), np.zeros((0, BANDS - 1))
-    if summaries := [_summary(column) for column in cells[:, quantities(fields)].T]:
-        ranges, edges = np.array(summaries).T[:4], np.array(summaries)[:, 4:]
+    summaries = np.reshape([_summary(column) for column in cells[:, quantities(fields)].T], (-1, 3 + BANDS))
+    ranges, edges = summaries.T[:4], summaries[:, 4:]
     slots = _slots(fields, cells)
     uses = np.bincount(slots[slots >= 0], minlength=slot_bounds(fields)[-1])
     kept = np.sort(np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), _MOST_LEVELS)])

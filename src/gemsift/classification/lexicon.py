@@ -16,8 +16,7 @@ from gemsift.language.terms import Terms
 
 # Runs of letters outnumber words ten to one, so they come from this many opening words.
 _OPENING = 50
-_RUN_LENGTHS = (3, 4)
-# From here up, a single character is a syllable or a word.
+# From here up, a single character is a syllable or a word, so runs have one or two, not three or four.
 _FIRST_IDEOGRAPH = 0x3040
 
 
@@ -138,8 +137,9 @@ def _runs(words: list[str]) -> tuple[Ints, Ints]:
     owners = np.repeat(np.arange(len(words)), sizes)
     room = offsets_of(sizes)[1:][owners] - np.arange(len(codes))
     hashes = [scramble(codes)]
-    for step in range(1, max(_RUN_LENGTHS)):
+    for step in (1, 2, 3):
         hashes.append(scramble(hashes[-1] + np.roll(codes, -step)))
-    wanted = np.column_stack([codes >= _FIRST_IDEOGRAPH, *(room >= length for length in _RUN_LENGTHS)])
-    table = np.column_stack([hashes[length - 1] for length in (1, *_RUN_LENGTHS)])
-    return owners[np.nonzero(wanted)[0]], table[wanted]
+    wide = codes >= _FIRST_IDEOGRAPH
+    narrow = ~(wide | np.roll(wide, -1))
+    wanted = np.column_stack([wide, wide & np.roll(wide, -1), narrow & (room >= 3), narrow & (room >= 4)])
+    return owners[np.nonzero(wanted)[0]], np.column_stack(hashes)[wanted]

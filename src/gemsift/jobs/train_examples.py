@@ -18,8 +18,8 @@ from gemsift.reading.wording import counted, listed
 
 # A text of this many letters does not recur by chance, so it marks a copy whatever the other cells hold.
 _TELLING_LETTERS = 40
-# Where fewer than this share of a table's rows are distinct, equal rows are different cases, not copies.
-_COARSE = 0.2
+# A column with more values than this may all but name a row.
+_FEW_VALUES = 50
 # So many rows of each class come first, and so are in every sample.
 _ANCHORS = 7
 
@@ -144,14 +144,27 @@ def _arrange(
         long = (letters.str.len_chars() >= _TELLING_LETTERS).to_numpy()
         keys = content_hashes(letters.cast(pl.Binary)) + np.where(long, np.uint64(0), keys)
         exact = exact + content_hashes(texts.cast(pl.Binary))
-    elif len(np.unique(keys)) < _COARSE * len(keys):
+    else:
         # Equal rows with one label are interchangeable, so numbering them depends on no order.
         order = np.lexsort((labels, keys))
-        keys = np.empty_like(keys)
-        keys[order] = np.arange(len(order), dtype=np.uint64)
+        numbers = np.argsort(order).astype(np.uint64)
+        keys = np.where(_recurs_by_chance(cells, keys), numbers, keys)
     keys = scramble(keys, seed)
     order = np.lexsort((exact, labels, keys))
     return order, np.unique(keys[order], return_inverse=True)[1]
+
+
+def _recurs_by_chance(cells: Floats, keys: Ints) -> Flags:
+    """Marks rows that independent columns would be expected to repeat: their equals are cases, not copies."""
+    _, families, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    repeated = np.flatnonzero(sizes[families] > 1)
+    expected = np.full(len(repeated), float(len(keys)))
+    for column in cells.T if len(repeated) else ():
+        values, counts = np.unique(column, return_counts=True)
+        uses = counts[np.searchsorted(values, column[repeated])]
+        # A row's own copies do not show that its value is common.
+        expected *= (uses - (len(values) > _FEW_VALUES) * sizes[families[repeated]]) / len(keys)
+    return np.isin(np.arange(len(keys)), repeated[expected >= 1], kind="table")
 
 
 def _anchored(order: Ints, families: Ints, labels: Ints) -> tuple[Ints, Ints]:
