@@ -69,6 +69,8 @@ def test_where_and_like(index):
         ("q.csv", "id,text\n5,snow\n", ["5"]),
         ("q.jsonl", '{"_id": "x", "text": "snow"}\n{"_id": "y", "text": "tomato"}\n', ["x", "y"]),
         ("q.tsv", "301\tsnow on the hills\n302\tripe tomato\n", ["301", "302"]),
+        ("q.tsv", "1\tsnow\n2\ttomato\n", ["1", "2"]),
+        ("q.txt", "7\tsnow\n\n8\tripe tomato\n", ["7", "8"]),
         ("q.txt", "snow, deep\nripe tomato\n", ["1", "2"]),
     ],
 )

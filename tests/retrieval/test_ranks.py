@@ -188,6 +188,11 @@ def test_hybrid_ranks_every_holder_of_a_code_above_look_alikes(documents):
     assert set(Index(texts).search("A1042", 2).rows[0]) == {120, 121}
 
 
+def test_hybrid_matches_an_unknown_chinese_word_only_by_its_characters():
+    index = Index(["今天的天气很好。", "我们喜欢足球。", "他的父亲已经逝世。"])
+    assert index.search(["球迷", "龘靐"], 1).rows.tolist() == [[1], [-1]]
+
+
 def test_hybrid_prefers_words_that_stand_together():
     filler = "alpha beta gamma delta epsilon zeta"
     index = Index([f"credit {filler} card", f"{filler} credit card"], encoder="none")

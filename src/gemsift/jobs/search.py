@@ -1,6 +1,7 @@
 """Find the documents that answer a query."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import polars as pl
 
@@ -8,11 +9,11 @@ from gemsift.compute.arrays import Flags, Ints
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
-from gemsift.jobs.ids import as_ids, check_ids, is_id, named_ids
+from gemsift.jobs.ids import as_ids
 from gemsift.jobs.matches import Matches, hit_table
 from gemsift.jobs.options import PathLike, checked_jobs, whole_number
-from gemsift.reading import Data, choose_columns, join_texts, read_records
-from gemsift.reading.columns import find_column
+from gemsift.jobs.query_files import read_queries
+from gemsift.reading import Data
 from gemsift.reading.where import select_rows
 from gemsift.reading.wording import counted, excerpt, listed
 from gemsift.retrieval.index import Index
@@ -62,7 +63,8 @@ def search(
         if rank == "plsi" and not index.has_plsi and progress:
             progress("Learning the topics, which gemsift index --plsi would save")
         if like is None:
-            asked = _read_queries(query, queries, notes)
+            given: Any = query if queries is None else queries
+            asked = _asked(given, notes, single=isinstance(query, str))
             rows, scores = index.search(asked.values(), top, rank, among=among)
         else:
             row = _row_of(str(like).strip(), ids, len(index))
@@ -107,31 +109,12 @@ def _row_of(id: str, ids: pl.Series | None, count: int) -> int:
     return row
 
 
-def _read_queries(
-    query: str | Sequence[str] | None, queries: Data | None, notes: list[str]
-) -> dict[str, str]:
-    """Each query's text by its id, which is its number from 1 if it has no other."""
-    if isinstance(query, str):
-        if not query.strip():
-            raise InputError("The query is empty. Give some words to look for.")
-        return {"1": query}
-    records = read_records(query if queries is None else queries)  # type: ignore[arg-type]
-    table, named = records.table, named_ids(records.table)
-    notes.extend(records.notes)
-    plain = [name for key in ("text", "query") if (name := find_column(table, key))]
-    text = plain[:1] or choose_columns(table, ignore=named[:1], need_text=True).text
-    others = table.drop(text)
-    id = next((name for name in named if name in others.columns and name != "file"), None)
-    if id is None and others.width == 1 and is_id(others.to_series()):
-        id = others.columns[0]
-    if id is None:
-        if records.files:
-            notes.append("The queries go by their row numbers, from 1, since no column is named id.")
-        ids = list(map(str, range(1, table.height + 1)))
-    else:
-        check_ids(table[id], "query", "")
-        ids = as_ids(table[id]).to_list()
-    return dict(zip(ids, join_texts(table, text).to_list(), strict=True))
+def _asked(queries: Data, notes: list[str], *, single: bool) -> dict[str, str]:
+    if not single:
+        return read_queries(queries, notes)
+    if not str(queries).strip():
+        raise InputError("The query is empty. Give some words to look for.")
+    return {"1": str(queries)}
 
 
 def _snippets(

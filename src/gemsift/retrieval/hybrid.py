@@ -6,6 +6,7 @@ wording, for being like the very best hits (Rocchio, 1971), and for having neigh
 (Diaz, 2005). They never lose, so the order does not depend on how many hits are asked for.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,8 +20,10 @@ from gemsift.retrieval.top import best_of
 from gemsift.retrieval.vectors import Vectors
 from gemsift.retrieval.wording import Wording
 
-# A document that shares no word with the query needs this mean cosine: chance gives about 0.05.
-_LEAST_COSINE = 0.1
+# A document with no matching word needs this mean cosine. Those of unrelated texts spread by _CHANCE.
+_LEAST_COSINE, _CHANCE = 0.1, 0.065
+# A faint stand-in must not count as a perfect match for want of better. One use of a word earns this share.
+_LEAST_SCALE = 0.4
 # Documents that get the second look, whose cost is quadratic.
 _LEADERS = 200
 # Pairs repeat their terms' evidence, so they count for less.
@@ -57,8 +60,8 @@ def rank_hybrid(
     lexical = _lexical(postings, wording)
     if among is not None:
         lexical *= among
-    scale = float(lexical.max()) or 1.0
-    scores = _with_cosines(lexical / np.float32(scale), senses)
+    scale = max(float(lexical.max()), _LEAST_SCALE * max(word.count * word.idf for word in wording.words))
+    scores = _with_cosines(lexical / np.float32(scale), senses, _least_cosine(wording, len(lexical)))
     rows, best = best_of(scores if among is None else scores * among, max(top, _LEADERS))
     if not len(rows):
         return rows, best
@@ -68,23 +71,28 @@ def rank_hybrid(
     vectors = _joined(senses, leaders)
     ahead += _FEEDBACK * _feedback(vectors, ahead)
     ahead += _SMOOTHING * _shortfall(vectors, ahead)
-    if wording.all_known and len(wording.choices) <= _KEYWORDS:
+    if wording.all_known and len(wording.words) <= _KEYWORDS:
         ahead += complete * ahead[~complete].max(initial=0)
     order = np.lexsort((rows, -best))[:top]
     return rows[order], best[order]
 
 
 def _lexical(postings: Postings, wording: Wording) -> Floats:
-    terms, weights = zip(*wording.choices, strict=True)
+    terms, weights = [word.terms for word in wording.words], [word.weights for word in wording.words]
     groups = offsets_of([len(own) for own in terms])
     return all_scores(postings, groups, np.concatenate(terms), np.concatenate(weights, dtype=np.float32))
 
 
-def _with_cosines(lexical: Floats, senses: Sequence[Sense]) -> Floats:
+def _least_cosine(wording: Wording, documents: int) -> float:
+    """If no word of a query is in the collection, a hit must beat the best that chance would give."""
+    return max(_LEAST_COSINE, 0 if len(wording.terms) else _CHANCE * math.sqrt(2 * math.log(documents)))
+
+
+def _with_cosines(lexical: Floats, senses: Sequence[Sense], least: float) -> Floats:
     dense, active = np.zeros_like(lexical), [sense for sense in senses if sense.query.any()]
     for sense in active:
         sense.vectors.add_products(sense.weight * sense.query, dense)
-    least = _LEAST_COSINE * sum(sense.weight for sense in active)
+    least *= sum(sense.weight for sense in active)
     dense *= (dense >= least) | ((lexical > 0) & (dense > 0))
     return lexical + dense
 

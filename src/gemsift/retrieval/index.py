@@ -23,7 +23,7 @@ from gemsift.storage import Contents, damaged
 # Hits are padded to queries × top, at 16 bytes each.
 _MOST_HITS = 2**28
 # A stand-in that is worth less than this share of a query's word would only puzzle if highlighted.
-_LEAST_HIGHLIGHT = 0.25
+_LEAST_HIGHLIGHT = 0.2
 
 
 class Index:
@@ -127,9 +127,11 @@ class Index:
         """Snippets of any texts, such as the hits' titles. Only the index's own terms are marked."""
         parts, queries = self._parts, self._parts.reader.read([query])
         weights = {term: float(parts.bm25.idf[term]) for term in queries.terms.tolist() if term >= 0}
-        for terms, values in wording_of(parts, queries, 0).choices if checked_rank(rank) == "hybrid" else ():
-            shown = values >= _LEAST_HIGHLIGHT * values.max(initial=0)
-            weights = dict(zip(terms[shown].tolist(), values[shown].tolist(), strict=True)) | weights
+        for word in wording_of(parts, queries, 0).words if checked_rank(rank) == "hybrid" else ():
+            shown = word.shares >= _LEAST_HIGHLIGHT
+            weights = (
+                dict(zip(word.terms[shown].tolist(), word.weights[shown].tolist(), strict=True)) | weights
+            )
         return [make_snippet(text, parts.reader, weights) for text in texts]
 
     def add(self, texts: str | Iterable[str | None], *, catalogue: Catalogue | None = None) -> "Index":

@@ -102,7 +102,7 @@ class Parts:
     def checked_encoded(self) -> Vectors | None:
         """`encoded`, once the transformer has shown that it is still the one that made them."""
         if self.encoded is not None:
-            row = self.encoded.scales.argmax(keepdims=True)
+            row = self.encoded.scales.argmax(axis=0, keepdims=True)
             stored, fresh = self.encoded.take(row)[0], self.encode([self.texts[int(row[0])]])[0]
             if stored.shape != fresh.shape or (stored.any() and stored @ fresh < _SAME_VECTOR):
                 raise InputError(

@@ -25,7 +25,8 @@ def proximity(collection: Collection, idf: Floats, terms: Ints, rows: Ints) -> t
     weights[1:] = np.minimum(idf[distinct[left - 1]], idf[distinct[right - 1]])
     counts, seen = np.zeros((len(rows), len(weights)), np.float32), np.zeros((len(rows), len(pairs)), bool)
     _count_pairs(collection.sequence, collection.offsets, rows, slots, pairs, counts, seen)
-    return counts / (counts + saturation(collection, rows)[:, None]) @ weights, seen[:, 1:].all(axis=1)
+    scores = (counts / (counts + saturation(collection, rows)[:, None]) * weights).sum(axis=1)
+    return scores, seen[:, 1:].sum(axis=1) == len(distinct)
 
 
 @kernel

@@ -13,7 +13,7 @@ from gemsift.retrieval.postings import Postings, all_scores
 from gemsift.retrieval.queries import Queries
 from gemsift.retrieval.top import Hits, best_matches, best_of
 from gemsift.retrieval.vectors import LEAST_COSINE
-from gemsift.retrieval.wording import FOREIGN_TRUST, Wording, word_query
+from gemsift.retrieval.wording import Wording, static_trust, word_query
 
 Rank = Callable[[Parts, Sequence[str], Flags | None, Hits], None]
 
@@ -26,7 +26,7 @@ _THREADED_DOCUMENTS = 10_000
 
 
 def wording_of(parts: Parts, queries: Queries, query: int) -> Wording:
-    return word_query(queries, query, parts.bm25, parts.meaning, parts.collection.analyzer.languages)
+    return word_query(queries, query, parts.collection, parts.bm25, parts.meaning)
 
 
 def bm25(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
@@ -69,15 +69,16 @@ def hybrid(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) 
     queries, meaning, encoded = parts.reader.read(texts), parts.meaning, parts.checked_encoded
     postings, placed = parts.bm25, parts.lsi.place(queries.counts(len(parts.collection.stems)))
     sentences = placed if encoded is None else parts.encode(texts)
-    trust = 1 if parts.collection.analyzer.languages[0] == "en" else FOREIGN_TRUST
 
     def answer(query: int) -> tuple[Ints, Floats]:
         wording = wording_of(parts, queries, query)
-        if not wording.choices:
+        if not wording.words:
             return np.zeros(0, np.int64), np.zeros(0)
         senses = [Sense(parts.lsi.vectors, placed[query], _LSI_WEIGHT)]
         if meaning is not None:
-            senses.append(Sense(meaning.vectors, wording.vector, _STATIC_WEIGHT * trust))
+            senses.append(
+                Sense(meaning.vectors, wording.vector, _STATIC_WEIGHT * static_trust(parts.collection))
+            )
         if encoded is not None:
             senses.append(Sense(encoded, sentences[query], _TRANSFORMER_WEIGHT))
         return rank_hybrid(parts.collection, postings, wording, senses, among, hits.rows.shape[1])

@@ -87,9 +87,9 @@ def _max_score(
     for query in range(len(offsets) - 1):
         own = slice(offsets[query], offsets[query + 1])
         cursors, ends, factors, rests = _plan(terms[own], weights[own], starts, ceilings)
-        start, width, held, floor = np.int64(0), _FIRST_WINDOW, np.int64(0), 0.0
+        start, width, held, floor = 0, _FIRST_WINDOW, 0, 0.0
         while start < documents and rests[0] > floor:
-            stop, live = min(start + width, documents), np.int64(0)
+            stop, live = min(start + width, documents), 0
             for term in range(len(ends)):
                 essential = rests[term] > floor
                 live = live if essential else _prune(sums, slots, live, floor - rests[term])
@@ -197,7 +197,7 @@ def _collect(sums: Floats, slots: Ints, start: int, floor: float, among: Flags, 
 
 @kernel
 def _key(score: float, row: int) -> int:
-    return (0x7FFFFFFF - np.int64(np.float32(score).view(np.int32))) << 32 | row
+    return (0x7FFFFFFF - int(np.float32(score).view(np.int32))) << 32 | row
 
 
 @kernel
@@ -238,7 +238,7 @@ def _keep_best(keys: Ints, held: int, top: int) -> float:
 @kernel
 def _select(scores: Floats, top: int, keys: Ints) -> int:
     """Write the keys of the best positive scores, and return their number."""
-    held, floor = np.int64(0), 0.0
+    held, floor = 0, 0.0
     for row in range(len(scores)):
         if scores[row] > floor:
             keys[held], held = _key(np.float64(scores[row]), row), held + 1
