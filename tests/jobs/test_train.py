@@ -108,6 +108,13 @@ def test_a_table_with_gaps_and_a_curved_border():
         model.assign(new.drop("y"))
 
 
+def test_huge_values_do_not_overflow(tmp_path):
+    rows = customers(200).select("x", "y", "place")
+    huge = rows.with_columns(pl.col("x") * 1e200)
+    gemsift.train(huge, label="place", output=tmp_path / "m")
+    assert right(gemsift.assign(tmp_path / "m", huge), "place").mean() > 0.9
+
+
 def test_text_and_columns_together(mixed):
     model, new = mixed
     assert right(model.assign(new), "team").mean() > 0.92

@@ -114,7 +114,8 @@ def _summary(column: Floats) -> Floats:
     # A column that is nearly constant says all that it has to say in its tails.
     low, high = (low, high) if low < high else (filled.min(), filled.max())
     filled = filled.clip(low, high)
-    centre, spread = filled.mean(), filled.std() or 1.0
+    unit = np.abs(filled).max() or 1.0  # Keeps the squares of huge or tiny values in range.
+    centre, spread = (filled / unit).mean() * unit, (filled / unit).std() * unit or 1.0
     edges = np.quantile((filled - centre) / spread, np.arange(1, BANDS) / BANDS)
     return np.array([low, high, centre, spread, *edges])
 

@@ -140,15 +140,16 @@ def _arrange(
 ) -> tuple[Ints, Ints]:
     """An order in which copies are together, and each row's rising family in that order."""
     keys = exact = row_hashes(cells)
+    wordless = np.ones(len(keys), bool) if letters is None else (letters == "").to_numpy()
     if texts is not None and letters is not None:
         long = (letters.str.len_chars() >= _TELLING_LETTERS).to_numpy()
         keys = content_hashes(letters.cast(pl.Binary)) + np.where(long, np.uint64(0), keys)
         exact = exact + content_hashes(texts.cast(pl.Binary))
-    else:
+    if wordless.any():
         # Equal rows with one label are interchangeable, so numbering them depends on no order.
-        order = np.lexsort((labels, keys))
+        order = np.lexsort((exact, labels, keys))
         numbers = np.argsort(order).astype(np.uint64)
-        keys = np.where(_recurs_by_chance(cells, keys), numbers, keys)
+        keys = np.where(wordless & _recurs_by_chance(cells, keys), numbers, keys)
     keys = scramble(keys, seed)
     order = np.lexsort((exact, labels, keys))
     return order, np.unique(keys[order], return_inverse=True)[1]
