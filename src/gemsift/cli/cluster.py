@@ -64,6 +64,24 @@ def cluster(
             help="number, count, amount, category, yes/no, date, identifier, constant or text; repeatable.",
         ),
     ] = None,
+    where: Annotated[
+        str | None,
+        typer.Option("--where", metavar="CONDITION", help='Group only these rows, as in "rating <= 3".'),
+    ] = None,
+    unit: Annotated[
+        str | None,
+        typer.Option(
+            "--unit",
+            metavar="UNIT",
+            help="document, or sentence to give a record several themes. [default: document]",
+        ),
+    ] = None,
+    guide: Annotated[
+        Path | None,
+        typer.Option(
+            "--guide", metavar="FILE", help="Follow this guide.toml: names, keywords, examples and edits."
+        ),
+    ] = None,
     k: Count = None,
     method: Annotated[
         str | None,
@@ -90,12 +108,21 @@ def cluster(
         bool, typer.Option("--noun-phrases", help="Name the groups by grammatical noun phrases.")
     ] = False,
     model: SpacyModel = None,
+    no_records: Annotated[
+        bool,
+        typer.Option("--no-records", help="Leave every record and quote out of the report, to share it."),
+    ] = False,
+    xlsx: Annotated[bool, typer.Option("--xlsx", help="Also write the results as groups.xlsx.")] = False,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
     """Find and name the groups in documents or a table, and write a report.
 
     Example: gemsift cluster requests.csv -o out
+
+    Example: gemsift cluster reviews.csv --where "rating <= 3" --unit sentence -o out
+
+    Example: gemsift cluster reviews.csv --guide out/guide.toml -o out
 
     Example: gemsift cluster customers.csv --outcome churned -o out
     """
@@ -106,6 +133,8 @@ def cluster(
         result = run(
             inputs,
             output=output,
+            records=not no_records,
+            xlsx=xlsx,
             text=text or (),
             use=use or (),
             id=id,
@@ -113,6 +142,9 @@ def cluster(
             outcome=outcome,
             prior=prior,
             kind=kind or (),
+            where=where,
+            unit=unit,
+            guide=guide,
             k=k,
             method=method,
             encoder=encoder,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -19,6 +19,7 @@ from gemsift.clustering.skeleton import (
     average,
     best_count,
     build_skeleton,
+    inner_skeleton,
     link_count,
     round_count,
     smooth_axes,
@@ -88,6 +89,18 @@ class Graph:
     def term_weights(self) -> csr_matrix:
         return self.features.weights[:, : self.counts().shape[1]]
 
+    @property
+    def link_count(self) -> int:
+        return link_count(len(self.vectors))
+
+    @cached_property
+    def links(self) -> csr_matrix:
+        """The graph of all the neighbours that are known."""
+        return self.neighbours.graph(self.neighbours.rows.shape[1])
+
+    def inner_skeleton(self, rows: Ints, parts: int) -> Skeleton:
+        return inner_skeleton(self.vectors, self.neighbours, rows, parts)
+
     def averaged(self, rows: Ints) -> Floats:
         """These rows' vectors, averaged over their links with each other."""
         documents = len(self.vectors)
@@ -132,14 +145,22 @@ class Graph:
                     self._stability(method, material, found.labels) if resample else np.full(k, np.nan)
                 )
                 known = found.labels  # The method's own answer is not refined; the rule only imitates it.
-        links = self.neighbours.graph(self.neighbours.rows.shape[1])
-        rule, fitted = learn_rule(self.features, found.labels, links, known)
+        rule, fitted = learn_rule(self.features, found.labels, self.links, known)
         labels = keep_groups(
             np.where(known < 0, rule.scores(self.features).argmax(axis=1), known), fitted, len(stability)
         )
         return Partition(
             rule, labels, stability, self.vectors, averaged, self.neighbours, found.tree, found.word_labels
         )
+
+    def adopt(self, labels: Ints, seed: int) -> Partition:
+        """Groups that were settled elsewhere. Their stability is how well they are found unaided."""
+        count = int(labels.max()) + 1
+        samples, skeletons = self._skeletons(count, seed)
+        cuts = map_items(lambda skeleton: skeleton.cut(count), skeletons[1:])
+        rule = learn_rule(self.features, labels, self.links, labels)[0]
+        stability = jaccard_stability(labels, samples[1:], cuts, count)
+        return Partition(rule, labels, stability, self.vectors, skeletons[0].vectors, self.neighbours)
 
     def _skeletons(self, k: int | None, seed: int) -> tuple[list[Ints], list[Skeleton]]:
         """The rows of the whole and of each resample, and the tree of each."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from gemsift.clustering.centroids import centres
 from gemsift.clustering.groups import Partition
-from gemsift.clustering.skeleton import average, best_count, build_skeleton, link_count
+from gemsift.clustering.skeleton import best_count, inner_skeleton
 from gemsift.clustering.ward import ward
 from gemsift.compute.arrays import Floats, Ints, members_of
 from gemsift.compute.blocks import map_items
@@ -16,9 +16,6 @@ MOST_AT_TOP = 20
 # Distinct documents: a subgroup needs this many to be described, and a group four times that to be divided.
 _SMALLEST_SUBGROUP = 15
 _MOST_SUBGROUPS = 8
-# Less averaging than for groups, so that the finer structure survives.
-_ROUNDS = 2
-_LEAVES = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,14 +58,13 @@ def gather_families(points: Floats, sizes: Floats | Ints, rows: int) -> Ints | N
     return merges.cut(best_count(explained, rows, least, most))
 
 
-def find_subgroups(vectors: Floats, partition: Partition) -> Subgroups:
-    """Divide each large group as the whole was divided."""
+def find_subgroups(vectors: Floats, partition: Partition, count: int) -> Subgroups:
+    """Divide each large one of the first `count` groups as the whole was divided."""
 
     def divide(rows: Ints) -> Floats:
         if len(rows) < 4 * _SMALLEST_SUBGROUP:
             return vectors[:0]
-        graph = partition.neighbours.graph(link_count(len(rows)), rows)
-        skeleton = build_skeleton(average(partition.vectors[rows], graph, _ROUNDS), _LEAVES)
+        skeleton = inner_skeleton(partition.vectors, partition.neighbours, rows, _MOST_SUBGROUPS)
         most = min(_MOST_SUBGROUPS, len(rows) // (2 * _SMALLEST_SUBGROUP))
         count = best_count(skeleton.explained, len(rows), 2, most)
         own = vectors[rows]
@@ -76,5 +72,5 @@ def find_subgroups(vectors: Floats, partition: Partition) -> Subgroups:
         large = np.bincount((own @ found.T).argmax(axis=1), minlength=count) >= _SMALLEST_SUBGROUP
         return found[large & (large.sum() > 1)]
 
-    parts = map_items(divide, members_of(partition.labels, len(partition.stability)))
+    parts = map_items(divide, members_of(partition.labels, count))
     return Subgroups(np.concatenate(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts]))

@@ -5,6 +5,7 @@ centre, and the log-likelihood of its terms under the group's own distribution. 
 telling words count, which any reduced space loses.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,24 +45,48 @@ class Rule:
             features.weights, self.term_scores
         )
 
-    def judge(self, features: Features) -> tuple[Ints, Floats]:
-        """Each document's best group, and (documents, groups) the chance that one like it is in each."""
-        scores = self.scores(features)
-        return scores.argmax(axis=1), _softmax(scores * np.float32(self.sharpness))
+    def chances(self, scores: Floats) -> Floats:
+        """(documents, groups) the chance that a document with these scores is in each."""
+        return softmax(scores * np.float32(self.sharpness))
+
+    def cosines(self, vectors: Floats, labels: Ints) -> Floats:
+        """Each document's cosine with the centre of its group."""
+        return np.einsum("ij,ij->i", vectors, self.centres.T[labels]) / np.float32(_COSINE_WEIGHT)
+
+
+def refine(
+    features: Features, labels: Ints, graph: csr_matrix, settle: Callable[[Ints], Ints], bias: Floats
+) -> Ints:
+    """Improve the labels. `settle` may overrule each round's, and `bias` is added to the groups' scores.
+
+    Each round scores every document against groups that leave it out, so that no document holds
+    itself in place, and lets its neighbours vote. A group that starts empty stays so.
+    """
+    count = bias.shape[1]
+    bias = np.where(np.bincount(labels, minlength=count) > 0, bias, -np.inf).astype(np.float32)
+    shares = (1 / np.asarray(graph.sum(axis=1))).astype(np.float32)
+    for _ in range(_ROUNDS):
+        beliefs = softmax(left_out_scores(features, labels, count) + bias)
+        votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
+        labels = keep_groups(settle(votes.argmax(axis=1)), labels, count)
+    return labels
+
+
+def left_out_scores(features: Features, labels: Ints, count: int) -> Floats:
+    """(documents, groups) scores by the rule of these labels, with each document left out of its own."""
+    return _fit(features, labels, count)[1]
 
 
 def learn_rule(features: Features, labels: Ints, graph: csr_matrix, known: Ints) -> tuple[Rule, Ints]:
-    """Improve the labels, and return the rule with the labels that it was fitted to.
+    """Refine the labels, and return the rule with the labels that it was fitted to.
 
-    Each round scores every document against groups that leave it out, so that no document holds
-    itself in place, and lets its neighbours vote. A document whose group is `known`, not -1, stays in it.
+    A document whose group is `known`, not -1, stays in it.
     """
     count = int(labels.max()) + 1
-    shares = (1 / np.asarray(graph.sum(axis=1))).astype(np.float32)
-    for _ in range(_ROUNDS if (known < 0).any() else 0):
-        beliefs = _softmax(_fit(features, labels, count)[1])
-        votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
-        labels = keep_groups(np.where(known < 0, votes.argmax(axis=1), known), labels, count)
+    if (known < 0).any():
+        labels = refine(
+            features, labels, graph, lambda new: np.where(known < 0, new, known), np.zeros((1, count))
+        )
     rule = _fit(features, labels, count)[0]
     scores = rule.scores(features.take(np.arange(min(len(labels), _CALIBRATION_ROWS))))
     near = graph[:_CALIBRATION_ROWS]
@@ -110,11 +135,11 @@ def _fit_terms(weights: csr_matrix, labels: Ints, count: int) -> tuple[Floats, F
 
 def _sharpness(scores: Floats, observed: Floats) -> float:
     """The multiplier under which the scores best predict the groups of each document's neighbours."""
-    fits = [(observed * np.log(_softmax(scores * np.float32(value)) + 1e-6)).sum() for value in _SHARPNESSES]
+    fits = [(observed * np.log(softmax(scores * np.float32(value)) + 1e-6)).sum() for value in _SHARPNESSES]
     return float(_SHARPNESSES[np.argmax(fits)])
 
 
-def _softmax(scores: Floats) -> Floats:
+def softmax(scores: Floats) -> Floats:
     # The floor keeps the products clear of subnormal numbers, which are very slow.
     powers = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))
     return powers / powers.sum(axis=1, keepdims=True)

@@ -15,6 +15,7 @@ from gemsift.clustering.ward import Merges, ward
 from gemsift.compute.arrays import Floats, Ints, unit_rows
 from gemsift.compute.dense import dense_product, principal_axes
 from gemsift.compute.sparse import group_sums, sparse_product
+from gemsift.features.neighbours import Neighbours
 
 # Averaged vectors lie close to a subspace this small.
 _DIMENSIONS = 96
@@ -28,6 +29,8 @@ _COST, _NOISE_ALLOWANCE = 0.22, 0.12
 _CHANCE_BOUNDS = (2, 3)
 # On a flat curve, a far peak that leads by less than this is an accident, and the nearer one is taken.
 _TIE = 0.02
+# Less averaging within a group than between groups, so that the finer structure survives.
+_INNER_ROUNDS, _INNER_LEAVES = 2, 48
 
 
 def link_count(documents: int) -> int:
@@ -83,6 +86,12 @@ def build_skeleton(vectors: Floats, count: int = LEAVES) -> Skeleton:
     merges = ward(group_sums(vectors, leaves, len(sizes)) / sizes[:, None], sizes)
     total = np.square(vectors - vectors.mean(axis=0)).sum(dtype=np.float64)
     return Skeleton(vectors, leaves, merges, merges.explained(float(total)))
+
+
+def inner_skeleton(vectors: Floats, neighbours: Neighbours, rows: Ints, parts: int) -> Skeleton:
+    """The tree of one group's rows, with enough leaves for so many parts."""
+    graph = neighbours.graph(link_count(len(rows)), rows)
+    return build_skeleton(average(vectors[rows], graph, _INNER_ROUNDS), max(_INNER_LEAVES, 2 * parts))
 
 
 def best_count(explained: Floats, documents: int, least: int, most: int) -> int:

@@ -51,10 +51,11 @@ def describe_level(
     tops = top_terms(words.presence, labels, parents)
     taken = [{parent.name_stems} for parent in above] or [set()]
     named = namer.name(labels, tops, centres(vectors, labels, count), parents, taken)
-    typical = [typical_documents(vectors, rows, examples) for rows in members_of(labels, count)]
+    members = members_of(labels, count)
+    typical = [typical_documents(vectors, rows[namer.quotable[rows]], examples) for rows in members]
     names = [
-        name.text or words.terms.tokens.text(rows[0], _OPENING_WORDS)
-        for name, rows in zip(named, typical, strict=True)
+        name.text or words.terms.tokens.text([*rows, *own[:1], 0][0], _OPENING_WORDS)
+        for name, rows, own in zip(named, typical, members, strict=True)
     ]
     for siblings in members_of(parents, len(taken)):
         for group, text in zip(siblings, distinct_names([names[group] for group in siblings]), strict=True):

@@ -21,6 +21,8 @@ def typical_documents(vectors: Floats, rows: Ints, count: int) -> list[int]:
 
     The unit vector with the least total cosine distance to the rest is the one nearest their mean.
     """
+    if not len(rows):
+        return []
     own = vectors[rows]
     centrality = own @ own.mean(axis=0)
     pool = np.argsort(-centrality, kind="stable")[:_POOL]

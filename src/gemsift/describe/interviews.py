@@ -1,6 +1,6 @@
 """Whom to interview from each segment: its most central members, and one on its border."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,13 +29,26 @@ def choose_panels(findings: Findings) -> list[Panel]:
     gaps = np.zeros(len(sample), np.int64)
     for column in findings.used:
         gaps += np.isnan(column.values[sample])
-    return [
+    labels = (
+        findings.labels[sample]
+        if findings.banned is None
+        else np.where(findings.banned, -1, findings.labels[sample])
+    )
+    panels = [
         _panel(group, sample[own] + 1, gaps[own], findings.distances[own], findings.log_memberships[own])
-        for group, own in enumerate(members_of(findings.labels[sample], count))
+        for group, own in enumerate(members_of(labels, count))
     ]
+    return [_led_by(panel, pins) for panel, pins in zip(panels, findings.pinned or [()] * count, strict=True)]
+
+
+def _led_by(panel: Panel, pins: tuple[int, ...]) -> Panel:
+    rows = dict.fromkeys([*(record + 1 for record in pins), *panel.central])
+    return replace(panel, central=tuple(rows)[: max(len(pins), _CENTRAL)])
 
 
 def _panel(group: int, rows: Ints, gaps: Ints, distances: Floats, logs: Floats) -> Panel:
+    if not len(rows):
+        return Panel(())
     gaps = np.maximum(gaps, np.sort(gaps)[int(_USUAL_GAPS * (len(gaps) - 1))])
     central = np.lexsort((distances, gaps))[:_CENTRAL]
     rivals = np.where(np.arange(logs.shape[1]) == group, -np.inf, logs)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, zip_longest
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.describe.name_scores import Choice, NameScores
 from gemsift.describe.phrases import find_phrases
 from gemsift.describe.terms import TopTerms
@@ -38,12 +38,14 @@ class Name:
 class Namer:
     """Names groups of the documents whose `words` it holds, in their main language.
 
-    A `broad` name may be a word as general as "card", which suits a family.
+    Only `quotable` documents are examples. A `broad` name may be a word as general as "card", which suits
+    a family.
     """
 
     words: Words
     embed: Embed
     language: str
+    quotable: Flags
     broad: bool = False
 
     def name(
@@ -116,3 +118,11 @@ def distinct_names(names: Sequence[str]) -> list[str]:
         distinct.append(next(option for option in options if option.casefold() not in seen))
         seen.add(distinct[-1].casefold())
     return distinct
+
+
+def with_given_names(names: Sequence[str], given: Sequence[str]) -> list[str]:
+    """Distinct names, in which those that were given for the first groups, unless "", stay as they are."""
+    pairs = list(zip_longest(names, given[: len(names)], fillvalue=""))
+    order = sorted(range(len(pairs)), key=lambda at: not pairs[at][1])
+    distinct = dict(zip(order, distinct_names([pairs[at][1] or pairs[at][0] for at in order]), strict=True))
+    return [distinct[at] for at in range(len(pairs))]

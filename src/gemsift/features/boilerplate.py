@@ -55,10 +55,15 @@ class _Passages:
         return flags
 
 
+def sample_of(terms: Terms) -> Terms:
+    """As many of the first documents as are worth examining."""
+    within = int(np.searchsorted(terms.tokens.offsets, _SAMPLE_WORDS))
+    return terms.first(min(len(terms.tokens), _SAMPLE, within))
+
+
 def find_boilerplate(terms: Terms) -> Ints:
     """The sorted hashes of the passages that are boilerplate. Documents come in random order."""
-    within = int(np.searchsorted(terms.tokens.offsets, _SAMPLE_WORDS))
-    terms = terms.first(min(len(terms.tokens), _SAMPLE, within))
+    terms = sample_of(terms)
     passages, values, holders = _repeated(terms)
     covered = passages.covered(len(terms.form_ids))
     if not len(values):
@@ -70,18 +75,18 @@ def find_boilerplate(terms: Terms) -> Ints:
     found &= (holders @ bulk >= _LEAST_BULK * sizes) & (
         holders @ np.diff(rest.indptr) >= _LEAST_REMAINING * sizes
     )
-    if not found.any() or not _is_language(rest):
+    if not found.any() or not is_language(rest):
         return values[:0]
     return values[found & _independent(holders, rest)]
 
 
-def outside_boilerplate(terms: Terms, boilerplate: Ints) -> Flags:
-    """(tokens,) those to keep. A document that holds nothing but boilerplate is left whole."""
+def outside_boilerplate(terms: Terms, boilerplate: Ints, spare: bool) -> Flags:
+    """(tokens,) those to keep. With `spare`, a document that holds nothing else is left whole."""
     passages = _passages(terms)
     covered = passages.take(places_in(boilerplate, passages.hashes) >= 0).covered(len(terms.form_ids))
     others = ~covered & ((terms.form_terms >= 0) & ~terms.numbers)[terms.form_ids]
     says_more = np.bincount(terms.tokens.documents[others], minlength=len(terms.tokens)) > 0
-    return ~(covered & says_more[terms.tokens.documents])
+    return ~(covered & (says_more | (not spare))[terms.tokens.documents])
 
 
 def _passages(terms: Terms) -> _Passages:
@@ -120,13 +125,13 @@ def _with_fixed_terms(terms: Terms, passages: _Passages, covered: Flags) -> Ints
     return passages.hashes[np.logical_or.reduceat(fixed[stems[tokens]], offsets[:-1])]
 
 
-def _weighted(counts: csr_matrix) -> csr_matrix:
+def weighted(counts: csr_matrix) -> csr_matrix:
     return tfidf(counts, smoothed_idf(document_frequencies(counts), counts.shape[0]))
 
 
 def _independent(holders: csr_matrix, rest: csr_matrix) -> Flags:
     """For each passage, whether the rest of its documents is as a random draw of documents would be."""
-    weights, sizes = _weighted(rest), np.diff(holders.indptr)
+    weights, sizes = weighted(rest), np.diff(holders.indptr)
     axes = truncated_svd(weights, _DIMENSIONS, rounds=2, oversamples=4, seed=0)[1]
     vectors = unit_rows(sparse_product(weights, axes))
     vectors -= vectors.mean(axis=0)
@@ -136,14 +141,14 @@ def _independent(holders: csr_matrix, rest: csr_matrix) -> Flags:
     return distances <= _CHANCE_MULTIPLE * chance + _DISTANCE_FLOOR * others**2 + 1e-6
 
 
-def _is_language(rest: csr_matrix) -> bool:
+def is_language(rest: csr_matrix) -> bool:
     """If the remaining words are a few fillers in any combination, the passages were the subject."""
     frequencies = document_frequencies(rest)
     if np.mean(frequencies[frequencies > 0] == 1) >= _LEAST_RARE:
         return True
     indices = np.random.default_rng(0).permutation(rest.indices)
     real, shuffled = (
-        np.square(truncated_svd(_weighted(rows), 4, rounds=4, oversamples=4, seed=0)[0]).sum()
+        np.square(truncated_svd(weighted(rows), 4, rounds=4, oversamples=4, seed=0)[0]).sum()
         for rows in (rest, csr_matrix((rest.data, indices, rest.indptr), rest.shape))
     )
     return bool(real > _LEAST_STRUCTURE * shuffled)

@@ -32,6 +32,18 @@ class Corpus:
     first_rows: Ints
     places: Ints
 
+    def led_by(self, leaders: Flags) -> tuple["Corpus", Ints]:
+        """The same with the flagged documents first, and each document's former place."""
+        order = np.argsort(~leaders, kind="stable")
+        texts, vectors = (
+            [self.texts[at] for at in order.tolist()],
+            None if self.vectors is None else self.vectors[order],
+        )
+        places = np.append(np.argsort(order), -1)[self.places]
+        return Corpus(
+            texts, vectors, self.hashes[order], self.known[order], self.first_rows[order], places
+        ), order
+
     def part(self, documents: slice) -> tuple[list[str], Floats | None]:
         return self.texts[documents], None if self.vectors is None else self.vectors[documents]
 

@@ -13,18 +13,21 @@ from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError, ModelFileError
-from gemsift.features.corpus import Corpus, gather_corpus
+from gemsift.features.corpus import gather_corpus
+from gemsift.features.units import units_of
 from gemsift.jobs.classify import class_probabilities, classify, explain
 from gemsift.jobs.options import PathLike, as_names, checked_jobs
 from gemsift.jobs.outputs import refuse_overwriting
+from gemsift.jobs.table_evidence import read_evidence
 from gemsift.reading import Data, Records, join_texts, match_text_columns, read_records
-from gemsift.reading.measurements import match_fields, match_known
+from gemsift.reading.measurements import match_known
+from gemsift.reading.merged_values import merge_values
 from gemsift.reading.wording import counted
 from gemsift.results.assignments import as_csv, assignment_table
 from gemsift.results.classifier_file import CLASSIFIER, SavedClassifier, restore_classifier
-from gemsift.results.model import Codebook, Sorter, Verdicts
-from gemsift.results.model_file import MODEL_FILE, AnySorter, read_model
-from gemsift.results.table_model import gather_evidence
+from gemsift.results.model import Codebook, Sorter
+from gemsift.results.model_file import MODEL_FILE, AnySorter, restore_model
+from gemsift.results.themes import unit_tables
 from gemsift.storage import Contents, damaged, unpack, write_files
 
 _OTHER_FORMATS = frozenset(
@@ -41,11 +44,13 @@ class Assigned:
             `note`, then the input's columns. `assigned["group_name"]` is short for one of its columns.
         labels: The `group` column as an array, with 0 for none.
         notes: Sentences on how the input was read.
+        sentences: If the model groups sentences, one row for each, as in `sentences.csv`.
     """
 
     assignments: pl.DataFrame
     labels: Ints
     notes: tuple[str, ...]
+    sentences: pl.DataFrame | None = None
 
     def __getitem__(self, column: str) -> pl.Series:
         return self.assignments[column]
@@ -127,7 +132,7 @@ def load(path: PathLike) -> Any:
     stored = unpack(file)
     try:
         opener = _OPENERS.get(stored.manifest["kind"])
-        return opener(stored) if opener else Model(*read_model(file))
+        return opener(stored) if opener else Model(*restore_model(stored))
     except ModelFileError:
         raise
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -167,46 +172,38 @@ def assign(
         _check_output(Path(output).expanduser(), [*sources, *records.files])
     with threads(checked_jobs(jobs)):
         if isinstance(opened, Classifier):
-            table, notes = classify(opened.saved, records, as_names(text), evidence)
+            (table, notes), sentences = classify(opened.saved, records, as_names(text), evidence), None
         else:
-            table, notes = _assignments(opened, records, as_names(text), vectors)
+            table, sentences, notes = _assignments(opened, records, as_names(text), vectors)
     if output is not None:
         write_files({Path(output).expanduser(): as_csv(table)})
-    return Assigned(table, table["group"].fill_null(0).to_numpy(), (*records.notes, *notes))
+    return Assigned(table, table["group"].fill_null(0).to_numpy(), (*records.notes, *notes), sentences)
 
 
 def _assignments(
     model: Model, records: Records, text: Sequence[str], vectors: Any
-) -> tuple[pl.DataFrame, tuple[str, ...]]:
+) -> tuple[pl.DataFrame, pl.DataFrame | None, tuple[str, ...]]:
+    """The assignments, the sentences if the model groups those, and notes."""
     sorter, codebook, readable = model.sorter, model.codebook, records.readable
-    known = match_known(records.table, codebook.prior)
-    notes = list(known.notes)
-
-    def corpus(labels: Ints | None = None) -> Corpus:
-        columns = match_text_columns(records.table, codebook.text_columns, text=text)
-        notes.extend(columns.notes)
-        return gather_corpus(join_texts(records.table, columns.text).to_list(), readable, vectors, 0, labels)
-
+    table = merge_values(records.table, codebook.memory.guide, strict=False)[0]
     if isinstance(sorter, Sorter):
-        documents = corpus(known.labels)
-        verdicts = Verdicts.join(sorter.sort(documents))
-        return assignment_table(records, documents.places, verdicts, codebook), tuple(notes)
-    if sorter.text is None and (text or vectors is not None):
-        raise InputError("This model groups by a table's columns alone. Leave out the text and the vectors.")
-    columns = match_fields(records.table, sorter.space.fields)
-    placed = None
-    if sorter.text is not None:
-        documents = corpus()
-        placed = sorter.text.place(documents), documents
-    evidence = gather_evidence(sorter.space, columns, placed, known.labels, readable)
+        known, columns = (
+            match_known(table, codebook.prior),
+            match_text_columns(table, codebook.text_columns, text=text),
+        )
+        units = units_of(join_texts(table, columns.text).to_list(), readable, sorter.preparation.sentences)
+        corpus = gather_corpus(units.texts, readable[units.owners], vectors, 0, known.labels[units.owners])
+        tables = unit_tables(records, units, sorter.sort(corpus).take(corpus.places), codebook)
+        return *tables, (*known.notes, *columns.notes)
+    evidence, notes = read_evidence(sorter, codebook, table, readable, text, vectors)
     table = assignment_table(
         records, np.arange(len(readable)), sorter.judge(evidence), codebook, sorter.notes(evidence)
     )
     if flagged := int((table["group"].is_not_null() & table["note"].is_not_null()).sum()):
-        notes.append(
-            f"Flagged {counted(flagged, 'row')} with a value that was not used. The note column says which."
+        notes += (
+            f"Flagged {counted(flagged, 'row')} with a value that was not used. The note column says which.",
         )
-    return table, tuple(notes)
+    return table, None, notes
 
 
 def _model_file(path: PathLike) -> Path:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gemsift.clustering.methods import GEM, GRAPH
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
-from gemsift.errors import InputError
 from gemsift.jobs.assign import Model
 from gemsift.jobs.documents import group_documents
+from gemsift.jobs.guiding.linking import Linked, open_guide
 from gemsift.jobs.options import (
     PathLike,
     as_kinds,
@@ -21,11 +21,11 @@ from gemsift.jobs.options import (
     with_paths,
 )
 from gemsift.jobs.outputs import check_folder
-from gemsift.jobs.request import Progress, Request
+from gemsift.jobs.request import Progress, Settings
+from gemsift.jobs.requesting import Named, make_request
 from gemsift.jobs.result import Result
 from gemsift.jobs.tables import segment_table
-from gemsift.reading import Columns, Data, choose_columns, read_records
-from gemsift.reading.measurements import learn_known, read_outcome
+from gemsift.reading import Data, Records, read_records
 
 
 @fork_safe
@@ -33,6 +33,8 @@ def cluster(
     data: Data,
     *,
     output: PathLike | None = None,
+    records: bool = True,
+    xlsx: bool = False,
     text: str | Sequence[str] = (),
     use: str | Sequence[str] = (),
     id: str | None = None,
@@ -40,6 +42,9 @@ def cluster(
     outcome: str | None = None,
     prior: str | None = None,
     kind: Mapping[str, str] | str | Sequence[str] = (),
+    where: str | None = None,
+    unit: str | None = None,
+    guide: PathLike | Result | None = None,
     k: int | None = None,
     method: str | None = None,
     encoder: PathLike | None = "static",
@@ -62,6 +67,8 @@ def cluster(
     Args:
         data: A path, a list of paths, a list of texts, or a pandas, Polars or Arrow table.
         output: A folder to write the report and the other files to.
+        records: False leaves every record, quote and id out of the report, so that it can be shared.
+        xlsx: Also write the results as a workbook.
         text: The column or columns of text to group by.
         use: The other column or columns to group by. With neither this nor `text`, a column of prose forms
             the groups; if there is none, the table's columns do.
@@ -70,6 +77,9 @@ def cluster(
         outcome: A column to describe the groups by. It never moves a record.
         prior: A partly filled column of known groups. Its rows keep their groups, and those their names.
         kind: Kinds for columns, such as {"zip": "category"} or "zip=category". Detected when left out.
+        where: Group only the rows that meet a condition, such as "rating <= 3".
+        unit: "document", or "sentence" to find themes in sentences and count a record in each of its themes.
+        guide: A guide.toml, or an earlier result, whose groups and corrections are to be kept.
         k: Exactly this many groups. Found from the data when left out.
         method: "graph" is the default for text, and "gem" for a table or with a `prior`. For the others, see
             docs/choosing.md.
@@ -89,50 +99,59 @@ def cluster(
     Raises:
         InputError: A mistake in the data or the options.
     """
-    progress = progress or (lambda stage: None)
+    progress = progress or _quiet
     settings = checked_settings(k, method, encoder, vectors is not None, language, stop_words, seed, stemmer)
-    grammar = checked_grammar(pos, entities, noun_phrases, model)
+    settings = replace(
+        settings,
+        wording=replace(settings.wording, grammar=checked_grammar(pos, entities, noun_phrases, model)),
+    )
     folder = None if output is None else Path(output).expanduser()
+    linked = None
+    if guide is not None:
+        linked = guide.linked() if isinstance(guide, Result) else open_guide(Path(guide).expanduser(), folder)
+    named = Named(
+        as_names(text), as_names(use), id, as_names(ignore), outcome, prior, as_kinds(kind), where, unit
+    )
+    workers = checked_jobs(jobs)
 
     progress("Reading")
-    records = read_records(with_paths(data), skip=folder)
+    with threads(workers):
+        read = read_records(with_paths(data), skip=folder)
     if folder is not None:
-        check_folder(folder, records.files)
-    columns = choose_columns(
-        records.table,
-        text=as_names(text),
-        use=as_names(use),
-        id=id,
-        ignore=as_names(ignore),
-        outcome=outcome,
-        prior=prior,
-        kinds=as_kinds(kind),
-        need_text=vectors is not None,
-    )
-    if grammar and not columns.text:
-        raise InputError("--pos, --entities and --noun-phrases need a column of text. Name one with --text.")
-    settings = replace(settings, method=_method_for(settings.method, columns), grammar=grammar)
-    known = learn_known(records.table, columns.prior, records.problems.is_null())
-    described, remarks = read_outcome(records.table, columns)
-    notes = (*records.notes, *columns.notes, *known.notes, *remarks)
-    request = Request(records, columns, bool(as_names(use)), known, described, vectors, settings, notes)
-
-    with threads(checked_jobs(jobs)):
-        job = group_documents if columns.text and not columns.table else segment_table
-        sorter, codebook, grouping = job(request, progress)
-
-    labels, notes = grouping.assignments["group"].fill_null(0).to_numpy(), grouping.notes
-    result = Result(labels, Model(sorter, codebook), grouping, notes, records.files)
+        check_folder(folder, read.files)
+    result = _group(read, named, settings, vectors, workers, progress, linked)
     if folder is None:
         return result
     progress("Writing the report")
-    return replace(result, notes=(*notes, *result.save(folder)))
+    return replace(result, notes=(*result.notes, *result.save(folder, records=records, xlsx=xlsx)))
 
 
-def _method_for(method: str, columns: Columns) -> str:
-    """The method asked for or, for "", the default."""
-    needs_gem = bool(columns.table) or columns.prior is not None
-    if needs_gem and method not in ("", GEM):
-        what = "take --prior" if columns.prior else "group by a table's columns"
-        raise InputError(f"--method {method} cannot {what}. Leave it out, or name the text with --text.")
-    return method or (GEM if needs_gem else GRAPH)
+@fork_safe
+def _group(
+    records: Records,
+    named: Named,
+    settings: Settings,
+    vectors: Any,
+    jobs: int | None,
+    progress: Progress,
+    linked: Linked | None,
+) -> Result:
+    request = make_request(records, named, settings, vectors, linked)
+    with threads(jobs):
+        job = group_documents if request.columns.text and not request.columns.table else segment_table
+        sorter, codebook, grouping = job(request, progress)
+    labels = grouping.assignments["group"].fill_null(0).to_numpy()
+    again = partial(_group, records, named, replace(settings, k=None), vectors, jobs, _quiet)
+    return Result(
+        labels,
+        Model(sorter, codebook),
+        grouping,
+        grouping.notes,
+        records.files,
+        linked and linked.path,
+        again,
+    )
+
+
+def _quiet(stage: str) -> None:
+    pass

@@ -7,17 +7,18 @@ from functools import partial
 import numpy as np
 
 from gemsift.clustering.levels import find_families
-from gemsift.compute.arrays import Floats, Ints, members_of, ranks_by_size
+from gemsift.compute.arrays import Flags, Floats, Ints, members_of, ranks_by_size
 from gemsift.compute.blocks import side_by_side
 from gemsift.describe.branches import Branch, branch_of, cut_families, flatten
 from gemsift.describe.coclusters import block_matrix, group_words
 from gemsift.describe.descriptions import Description, describe_level
 from gemsift.describe.entities import describe_entities
 from gemsift.describe.layout import lay_out
-from gemsift.describe.names import Namer, distinct_names
+from gemsift.describe.names import Namer, distinct_names, with_given_names
 from gemsift.describe.taxonomy import build_taxonomy, describe_branches
 from gemsift.describe.words import Words, gather_words
 from gemsift.features.corpus import Corpus
+from gemsift.features.units import Units
 from gemsift.jobs.fitting import Fit
 from gemsift.results.entities import Entity, EntityGraph
 from gemsift.results.grouping import DocumentMap, Family, Group, Subgroup
@@ -28,7 +29,10 @@ _GROUP_EXAMPLES, _SUBGROUP_EXAMPLES = 5, 2
 
 @dataclass(frozen=True, eq=False)
 class Described:
-    """The groups as a reader meets them, and the numbers that their labels and sublabels were given."""
+    """The groups as a reader meets them, and the numbers that their labels and sublabels were given.
+
+    Examples are the numbers of units, which are rows unless sentences were grouped.
+    """
 
     groups: tuple[Group, ...]
     families: tuple[Family, ...]
@@ -38,6 +42,7 @@ class Described:
     taxonomy: Taxon | None
     matrix: BlockMatrix | None
     graph: EntityGraph | None
+    words: Words
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,10 @@ class _Named:
     branches: dict[Branch, Description]
 
 
-def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) -> Described:
+def describe(
+    fit: Fit, corpus: Corpus, units: Units, seed: int, known_names: Sequence[str], banned: Flags
+) -> Described:
+    """`known_names` are the first labels', or "" to have one made. `banned` documents are no examples."""
     partition, owners = fit.partition, fit.sorter.subgroups.owners
     root = None if partition.tree is None else flatten(partition.tree)
     cut = cut_families(root) if root else []
@@ -62,19 +70,22 @@ def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) ->
     )
     # The map's kernel needs no Python, so it runs beside the naming.
     named, layout = side_by_side(
-        lambda: _descriptions(fit, root, None if cut else family_of, known_names),
+        lambda: _descriptions(fit, root, None if cut else family_of, known_names, banned),
         lambda: lay_out(partition.vectors, partition.averaged, partition.labels, seed),
     )
     groups, families = named.groups, [named.branches[branch] for branch in cut] or named.families
-    copies, rows = np.bincount(corpus.places[corpus.places >= 0]), corpus.first_rows + 1
-    sizes = _sizes(fit.verdicts.labels, copies, len(groups))
+    rows, verdicts = corpus.first_rows + 1, fit.verdicts.take(corpus.places)
+    sizes = units.sizes(verdicts.labels, len(groups))
     numbers = ranks_by_size(sizes)
-    subsizes = _sizes(fit.verdicts.sublabels, copies, len(owners))
+    subsizes = units.sizes(verdicts.sublabels, len(owners))
     parts, subnumbers = _subgroups(named.subgroups, members_of(owners, len(groups)), subsizes, rows)
-    gathered = () if family_of is None else _families(families, family_of, sizes, numbers)
+    gathered: tuple[Family, ...] = ()
+    if family_of is not None:
+        totals = units.sizes(np.append(family_of, -1)[verdicts.labels], len(families))
+        gathered = _families(families, family_of, totals, numbers)
     family_numbers = {group: family.family for family in gathered for group in family.groups}
     words, matrix = _coclusters(fit, named.words, numbers, list(family_numbers))
-    entities, graph = _entities(fit, rows)
+    entities, graph = _entities(fit, units.owners[corpus.first_rows] + 1)
     described = tuple(
         Group(
             group=number,
@@ -94,7 +105,7 @@ def describe(fit: Fit, corpus: Corpus, seed: int, known_names: Sequence[str]) ->
     shown, positions, anchors = layout
     places = DocumentMap(rows[fit.learned[shown]].astype(np.int64), positions, anchors[np.argsort(numbers)])
     taxonomy = build_taxonomy(root, named.branches, sizes, numbers) if root else None
-    return Described(described, gathered, places, numbers, subnumbers, taxonomy, matrix, graph)
+    return Described(described, gathered, places, numbers, subnumbers, taxonomy, matrix, graph, named.words)
 
 
 def _entities(fit: Fit, rows: Ints) -> tuple[dict[int, tuple[Entity, ...]], EntityGraph | None]:
@@ -133,8 +144,7 @@ def _subgroups(
     return [tuple(parts[at] for at in own[np.argsort(numbers[own])]) for own in by_group], numbers
 
 
-def _families(found: list[Description], family_of: Ints, sizes: Ints, numbers: Ints) -> tuple[Family, ...]:
-    totals = _sizes(family_of, sizes, len(found))
+def _families(found: list[Description], family_of: Ints, totals: Ints, numbers: Ints) -> tuple[Family, ...]:
     return tuple(
         Family(
             number, found[label].name, int(totals[label]), tuple(sorted(numbers[family_of == label].tolist()))
@@ -147,7 +157,7 @@ def _rows(description: Description, rows: Ints) -> tuple[int, ...]:
     return tuple(rows[list(description.examples)].tolist())
 
 
-def namer_for(fit: Fit) -> Namer:
+def namer_for(fit: Fit, banned: Flags | None = None) -> Namer:
     preparation, space = fit.sorter.preparation, fit.sorter.space
 
     def embed(words: Sequence[str]) -> Floats:
@@ -156,7 +166,8 @@ def namer_for(fit: Fit) -> Namer:
         return space.features(preparation.prepare_terms(words)).vectors
 
     languages = preparation.analyzer.languages
-    return Namer(gather_words(fit.sample.terms, languages, fit.sample.marks), embed, languages[0])
+    quotable = np.ones(len(fit.vectors), bool) if banned is None else ~banned
+    return Namer(gather_words(fit.sample.terms, languages, fit.sample.marks), embed, languages[0], quotable)
 
 
 def _spread(fit: Fit, own: Ints) -> Ints:
@@ -167,13 +178,13 @@ def _spread(fit: Fit, own: Ints) -> Ints:
 
 
 def _descriptions(
-    fit: Fit, root: Branch | None, family_of: Ints | None, known_names: Sequence[str]
+    fit: Fit, root: Branch | None, family_of: Ints | None, known_names: Sequence[str], banned: Flags
 ) -> _Named:
-    namer, labels = namer_for(fit), _spread(fit, fit.partition.labels)
+    namer, labels = namer_for(fit, banned), _spread(fit, fit.partition.labels)
     level = partial(describe_level, namer, fit.vectors)
     groups = level(labels, _GROUP_EXAMPLES)
     if known_names:
-        names = distinct_names([*known_names, *(group.name for group in groups[len(known_names) :])])
+        names = with_given_names([group.name for group in groups], known_names)
         groups = [replace(group, name=name) for group, name in zip(groups, names, strict=True)]
     sublabels = _spread(fit, fit.verdicts.sublabels[fit.learned])
     subgroups = level(sublabels, _SUBGROUP_EXAMPLES, fit.sorter.subgroups.owners, groups)
@@ -194,7 +205,3 @@ def _family_descriptions(
         for family, own in zip(families, members, strict=True)
     ]
     return [replace(family, name=name) for family, name in zip(families, distinct_names(names), strict=True)]
-
-
-def _sizes(labels: Ints, weights: Ints, count: int) -> Ints:
-    return np.bincount(labels + 1, weights, count + 1)[1:].astype(np.int64)

@@ -26,11 +26,11 @@ _SCORED, _LEAST_SCORED, _CHARACTERS = 400, 40, 1_000_000
 
 
 def add_digests(
-    groups: Sequence[Group], fit: Fit, corpus: Corpus, numbers: Ints
+    groups: Sequence[Group], fit: Fit, corpus: Corpus, numbers: Ints, banned: Flags
 ) -> tuple[tuple[Group, ...], tuple[str, ...]]:
     """The groups with their summaries and sentiments, and notes on what could not be scored."""
     labels = np.append(numbers - 1, -1)[fit.verdicts.labels]
-    summaries = _summaries(groups, fit, corpus, labels)
+    summaries = _summaries(groups, fit, corpus, np.where(banned, -1, labels))
     sentiments = _sentiments(corpus, labels, len(groups), fit.sorter.preparation.analyzer.languages)
     described = tuple(
         replace(group, summary=summary, sentiment=sentiment)

@@ -1,69 +1,143 @@
 """`cluster` on documents."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import polars as pl
 
-from gemsift.describe.examples import quote
+from gemsift.compute.arrays import Flags
+from gemsift.compute.hashing import content_hashes
 from gemsift.describe.outcomes import outcome_by_group
-from gemsift.features.corpus import gather_corpus
+from gemsift.describe.terms import top_terms
+from gemsift.describe.words import Words
+from gemsift.features.corpus import Corpus, gather_corpus
+from gemsift.features.units import Units, units_of
 from gemsift.jobs.describing import Described, describe
 from gemsift.jobs.digests import add_digests
-from gemsift.jobs.fitting import fit
+from gemsift.jobs.fitting import Fit, fit
+from gemsift.jobs.guiding.documents import follow_documents
+from gemsift.jobs.guiding.following import Following
+from gemsift.jobs.quoting import Quoter
 from gemsift.jobs.remarks import cautions, summarise_run, text_details
 from gemsift.jobs.request import Clustering, Progress, Request
+from gemsift.jobs.reviewing import Judged, remember, review, unfitting, with_unfitting
 from gemsift.reading import join_texts
-from gemsift.results.assignments import assignment_table
-from gemsift.results.grouping import Grouping, Quote
-from gemsift.results.model import Codebook
+from gemsift.reading.guide import SENTENCE, Entry
+from gemsift.reading.measurements import read_measurements
+from gemsift.results.assignments import reason_notes
+from gemsift.results.grouping import Group, Grouping
+from gemsift.results.model import BLOCK_DOCUMENTS, Codebook
+from gemsift.results.themes import unit_tables
+
+_STRAY_TERMS = 10
 
 
 def group_documents(request: Request, progress: Progress) -> Clustering:
     records, columns, settings = request.records, request.columns, request.settings
     texts = join_texts(records.table, columns.text)
-    corpus = gather_corpus(
-        texts.to_list(), records.readable, request.vectors, settings.seed, request.known.labels
-    )
-    fitted = fit(corpus, settings, progress, request.known.names)
+    corpus, fitted, judged = _find(request, texts.to_list(), progress)
 
     progress("Naming the groups")
-    described = describe(fitted, corpus, settings.seed, request.known.names)
-    groups, unscored = add_digests(described.groups, fitted, corpus, described.numbers)
+    described, groups, unscored = _describe(request, corpus, fitted, judged)
     names, families = zip(*((group.name, group.family) for group in groups), strict=True)
-    codebook = Codebook(
-        described.numbers, described.subnumbers, names, families, columns.text, request.known.field
+    numbers = np.pad(described.numbers, (0, len(fitted.partition.stability) - len(groups)))
+    prior = None if judged.following else request.known.field
+    codebook = Codebook(numbers, described.subnumbers, names, families, columns.text, prior)
+    codebook = remember(request, fitted.sorter, codebook, judged)
+    remarks = with_unfitting(reason_notes(judged.verdicts), unfitting(request, judged))
+    table, sentences = unit_tables(
+        replace(records, table=request.given), judged.units, judged.verdicts, codebook, remarks
     )
-    table = assignment_table(records, corpus.places, fitted.verdicts, codebook)
-    if request.outcome is not None:
-        outcomes = outcome_by_group(request.outcome, table["group"].fill_null(0).to_numpy() - 1, len(groups))
-        groups = tuple(
-            replace(group, outcome=outcome) for group, outcome in zip(groups, outcomes, strict=True)
-        )
-    run = summarise_run(request, table, int((fitted.verdicts.labels >= 0).sum()), len(fitted.learned))
-    run = text_details(run, fitted, settings)
-    notes = (*request.notes, *cautions(run, fitted, groups), *unscored)
-    quotes = _quotes(request, texts, described)
+
+    measured = read_measurements(records.table, columns, named=False)
+    stray_terms = partial(_stray_terms, described.words, corpus)
+    reviewed, guided = review(request, fitted.sorter, codebook, judged, measured.described, stray_terms)
+    groups = _with_outcomes(request, groups, judged, codebook)
+    groups = tuple(
+        replace(own, key=entry.key) for own, entry in zip(groups, reviewed.guide.groups, strict=False)
+    )
+    distinct = int((codebook.groups_of(fitted.verdicts.labels) >= 0).sum())
+    run = text_details(summarise_run(request, table, distinct, len(fitted.learned)), fitted, settings)
     grouping = Grouping(
-        groups,
-        described.families,
-        table,
-        texts,
-        quotes,
-        described.map,
-        columns.roles,
-        notes,
-        run,
-        described.taxonomy,
-        described.matrix,
-        described.graph,
+        groups=groups,
+        families=described.families,
+        assignments=table,
+        texts=texts,
+        sentences=sentences,
+        map=described.map,
+        columns=columns.roles,
+        notes=(*request.notes, *measured.notes, *guided, *cautions(run, fitted, groups), *unscored),
+        run=run,
+        review=reviewed,
+        taxonomy=described.taxonomy,
+        matrix=described.matrix,
+        graph=described.graph,
     )
     return fitted.sorter, codebook, grouping
 
 
-def _quotes(request: Request, texts: pl.Series, described: Described) -> dict[int, Quote]:
-    rows = [row for group in described.groups for row in group.examples]
-    rows += [row for group in described.groups for part in group.subgroups for row in part.examples]
-    places, title = np.array(rows) - 1, request.columns.title
-    titles = request.records.table[title].gather(places).to_list() if title else [None] * len(rows)
-    return dict(zip(rows, map(quote, texts.gather(places).to_list(), titles), strict=True))
+def _find(request: Request, texts: list[str], progress: Progress) -> tuple[Corpus, Fit, Judged]:
+    readable, settings, by_sentence = (
+        request.records.readable,
+        request.settings,
+        request.settings.unit == SENTENCE,
+    )
+    units = units_of(texts, readable, by_sentence)
+    known = None if request.linked else request.known.labels[units.owners]
+    corpus = gather_corpus(units.texts, readable[units.owners], request.vectors, settings.seed, known)
+    wholes = (
+        gather_corpus(texts, readable, None, settings.seed).texts[:BLOCK_DOCUMENTS] if by_sentence else None
+    )
+    hashes, following = content_hashes(text.strip().encode() for text in texts), None
+    if request.linked:
+        corpus, fitted, following = follow_documents(request, units, corpus, hashes, wholes, progress)
+    else:
+        fitted = fit(corpus, settings, progress, request.known.names, wholes)
+    return (
+        corpus,
+        fitted,
+        Judged(units, fitted.verdicts.take(corpus.places), hashes, corpus.places, following),
+    )
+
+
+def _describe(
+    request: Request, corpus: Corpus, fitted: Fit, judged: Judged
+) -> tuple[Described, tuple[Group, ...], tuple[str, ...]]:
+    """The groups that are not discarded, with their digests and quotes, and notes on those."""
+    following, title = judged.following, request.columns.title
+    entries = following.entries if following else [Entry(name=name) for name in request.known.names]
+    shown = fitted.shown(len(fitted.partition.stability) - sum(entry.discard for entry in entries))
+    banned = np.zeros(len(corpus.texts), bool)
+    banned[corpus.places[following.wishes.banned] if following else []] = True
+    names = [entry.name for entry in entries]
+    described = describe(shown, corpus, judged.units, request.settings.seed, names, banned[:BLOCK_DOCUMENTS])
+    groups, unscored = add_digests(described.groups, shown, corpus, described.numbers, banned)
+    quoter = Quoter(judged.units, request.records.table[title] if title else None, corpus.places)
+    pins = (_pins(following, judged, label) for label in np.argsort(described.numbers).tolist())
+    return described, tuple(map(quoter.group, groups, pins)), unscored
+
+
+def _pins(following: Following | None, judged: Judged, label: int) -> list[int]:
+    return following.pinned(label, judged.verdicts.labels) if following else []
+
+
+def _with_outcomes(
+    request: Request, groups: tuple[Group, ...], judged: Judged, codebook: Codebook
+) -> tuple[Group, ...]:
+    if request.outcome is None:
+        return groups
+    units: Units = judged.units
+    held = units.memberships(codebook.groups_of(judged.verdicts.labels), len(groups)).tocoo()
+    column = replace(
+        request.outcome, values=request.outcome.values[held.row], unread=request.outcome.unread[held.row]
+    )
+    outcomes = outcome_by_group(column, held.col.astype(np.int64), len(groups))
+    return tuple(replace(group, outcome=outcome) for group, outcome in zip(groups, outcomes, strict=True))
+
+
+def _stray_terms(words: Words, corpus: Corpus, units: Flags) -> tuple[str, ...]:
+    """The terms that several of these units share, and that set them apart from the rest of the sample."""
+    labels = np.isin(np.arange(words.presence.shape[0]), corpus.places[units]).astype(np.int64)
+    stems = top_terms(words.presence, labels, np.zeros(2, np.int64))[1].distinguishing
+    shared = np.asarray(words.presence[labels > 0][:, stems].sum(axis=0))[0] > 2
+    return tuple(map(words.term, stems[shared][:_STRAY_TERMS].tolist()))

@@ -9,12 +9,14 @@ from gemsift.clustering.gem.fitting import Fitter
 from gemsift.clustering.gem.model import GroupMixture
 from gemsift.clustering.gem.records import SHAPES
 from gemsift.clustering.gem.segments import Segments
-from gemsift.clustering.levels import gather_families
+from gemsift.clustering.levels import MOST_AT_TOP, gather_families
 from gemsift.compute.arrays import Ints, first_few, ranks_by_size
 from gemsift.compute.sparse import group_sums
 from gemsift.jobs.request import Request
+from gemsift.jobs.reviewing import Judged
 from gemsift.jobs.table_text import TableText
 from gemsift.reading.fields import Column
+from gemsift.reading.guide import Entry
 from gemsift.results.findings import Findings, SearchRecord, Trial
 from gemsift.results.table_model import Evidence, TableSorter
 
@@ -26,19 +28,29 @@ def gather_findings(
     request: Request,
     sorter: TableSorter,
     evidence: Evidence,
-    labels: Ints,
+    judged: Judged,
+    entries: Sequence[Entry],
     fitter: Fitter,
     segments: Segments,
     described: Sequence[Column],
     text: TableText | None,
 ) -> tuple[Findings, Ints]:
-    """The findings, with the groups largest first, and each label's group number from 1."""
-    model, names = sorter.model, request.known.names
-    numbers = ranks_by_size(np.bincount(labels + 1, minlength=model.count + 1)[1:])
-    order, groups = np.argsort(numbers), np.append(numbers - 1, -1)[labels]
-    chosen = fitter.distinct[
-        first_few(labels[evidence.usable][fitter.distinct]) | (np.arange(len(fitter.distinct)) < _SAMPLE_ROWS)
-    ]
+    """The findings, with the groups largest first, and each label's group number from 1.
+
+    `entries` are what the user said of the first labels. A discarded label has the number 0.
+    """
+    model, labels, following = sorter.model, judged.verdicts.labels, judged.following
+    count, names = (
+        model.count - sum(entry.discard for entry in entries),
+        [entry.name or None for entry in entries],
+    )
+    numbers = np.pad(
+        ranks_by_size(np.bincount(labels + 1, minlength=count + 1)[1 : count + 1]), (0, model.count - count)
+    )
+    order, groups = np.argsort(numbers[:count]), np.append(numbers - 1, -1)[labels]
+    own = groups[evidence.usable][fitter.distinct]
+    chosen = fitter.distinct[(first_few(own) | (np.arange(len(own)) < _SAMPLE_ROWS)) & (own >= 0)]
+    priors = None if following else fitter.priors[:, chosen]
     sample = np.flatnonzero(evidence.usable)[chosen]
     text_names, text_terms = (
         text.words(groups, evidence.matrix[:, len(sorter.space.categorical) :]) if text else ((), ())
@@ -53,14 +65,18 @@ def gather_findings(
         outcome=request.outcome,
         labels=groups,
         sample=sample,
-        log_memberships=model.log_memberships(evidence.matrix[sample], fitter.priors[:, chosen])[:, order],
-        distances=model.distances(evidence.matrix[sample], labels[sample]),
+        log_memberships=model.log_memberships(evidence.matrix[sample], priors)[:, order],
+        distances=-judged.verdicts.fits[sample],
         stability=segments.overlaps[order],
         known_names=tuple(names[label] if label < len(names) else None for label in order),
         text_names=text_names,
         text_terms=text_terms,
-        families=None if families is None else families[order],
+        families=None if families is None or count <= MOST_AT_TOP else families[order],
         search=_search_record(sorter, segments, fitter, numbers),
+        pinned=tuple(tuple(following.pinned(label, labels)) if following else () for label in order),
+        banned=np.isin(
+            evidence.hashes[sample], evidence.hashes[following.wishes.banned] if following else []
+        ),
     )
     return findings, numbers
 

@@ -1,22 +1,27 @@
 """The stages of `cluster` that learn the groups from a sample and assign every document."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from gemsift.clustering.groups import Graph, Partition
 from gemsift.clustering.levels import find_subgroups
 from gemsift.clustering.view_weights import weigh_views
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.errors import InputError
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Documents, Preparation, learn_preparation
+from gemsift.features.keywords import Keywords
 from gemsift.features.space import Features, Space, learn_space
 from gemsift.jobs.request import Progress, Settings
 from gemsift.language.answers import REASONS
 from gemsift.results.model import BLOCK_DOCUMENTS, Sorter, Verdicts
+
+# A sentence with a lower cosine to its theme's centre is mostly about something else.
+_LOOSE_BELOW = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,22 @@ class Fit:
     learned: Ints
     partition: Partition
     verdicts: Verdicts
+
+    def shown(self, count: int) -> "Fit":
+        """Without the documents that have no theme, and those of the labels from `count` on."""
+        labels, whole = self.verdicts.labels, self.partition
+        labels = np.where(labels < count, labels, -1)
+        kept = np.flatnonzero(labels[self.learned] >= 0)
+        if len(kept) == len(self.learned):
+            return self
+        parts = {name: getattr(whole, name)[kept] for name in ("labels", "vectors", "averaged")}
+        partition = replace(whole, **parts, stability=whole.stability[:count])
+        return replace(
+            self,
+            learned=self.learned[kept],
+            partition=partition,
+            verdicts=replace(self.verdicts, labels=labels),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +76,18 @@ class Represented:
         )
 
 
-def fit(corpus: Corpus, settings: Settings, progress: Progress, known_names: Sequence[str] = ()) -> Fit:
-    represented = represent(corpus, settings, progress, known_names)
+#: From a block, its labels by the rule and its scores, the labels that are wanted.
+Settle = Callable[[slice, Ints, Floats], Ints]
+
+
+def fit(
+    corpus: Corpus,
+    settings: Settings,
+    progress: Progress,
+    known_names: Sequence[str] = (),
+    records: Sequence[str] | None = None,
+) -> Fit:
+    represented = represent(corpus, settings, progress, known_names, records)
     progress("Finding the groups")
     known = corpus.known[represented.learned]
     return sort_by(
@@ -67,14 +98,20 @@ def fit(corpus: Corpus, settings: Settings, progress: Progress, known_names: Seq
 
 
 def represent(
-    corpus: Corpus, settings: Settings, progress: Progress, known_names: Sequence[str] = ()
+    corpus: Corpus,
+    settings: Settings,
+    progress: Progress,
+    known_names: Sequence[str] = (),
+    records: Sequence[str] | None = None,
+    needed: Flags | None = None,
 ) -> Represented:
+    """`records` are some of those whose sentences the corpus holds. Every `needed` one is learned from."""
     progress("Counting words")
     block = slice(BLOCK_DOCUMENTS)
-    preparation, sample = learn_preparation(
-        *corpus.part(block), settings.language, settings.stop_words, settings.stemmer, settings.grammar
-    )
+    preparation, sample = learn_preparation(*corpus.part(block), settings.wording, records)
     learned = _learnable(sample, settings, corpus.known[block], known_names)
+    if needed is not None:
+        learned = np.append(learned, np.setdiff1d(np.flatnonzero(needed[block]), learned))
 
     progress(
         "Representing the documents" + (f" with {settings.views[-1]}" if len(settings.views) > 2 else "")
@@ -84,24 +121,58 @@ def represent(
     return Represented(corpus, preparation, space, sample, features, learned)
 
 
-def sort_by(represented: Represented, partition: Partition, progress: Progress) -> Fit:
-    """Make a sorter that repeats the partition, and give every document its verdict."""
+def sort_by(
+    represented: Represented,
+    partition: Partition,
+    progress: Progress,
+    keywords: Keywords | None = None,
+    settle: Settle | None = None,
+    discarded: int = 0,
+) -> Fit:
+    """Make a sorter that repeats the partition, or what `settle` wants, and give every document its verdict.
+
+    So many of the last labels are `discarded`, and need no subgroups.
+    """
     corpus, features, learned = represented.corpus, represented.features, represented.learned
-    pinned = np.flatnonzero(partition.labels != partition.rule.scores(features).argmax(axis=1)[learned])
-    pinned = pinned[np.argsort(corpus.hashes[learned[pinned]], kind="stable")]
     sorter = Sorter(
         represented.preparation,
         represented.space,
         partition.rule,
-        find_subgroups(features.vectors[learned], partition),
-        corpus.hashes[learned[pinned]],
-        partition.labels[pinned],
+        find_subgroups(features.vectors[learned], partition, len(partition.stability) - discarded),
+        corpus.hashes[:0],
+        partition.labels[:0],
+        keywords or Keywords(),
+        _LOOSE_BELOW if represented.preparation.sentences else -1.0,
     )
     if len(corpus.texts) > BLOCK_DOCUMENTS:
         progress(f"Assigning {len(corpus.texts):,} distinct documents")
-    first = sorter.judge(features, represented.sample.reasons, corpus, slice(BLOCK_DOCUMENTS))
-    verdicts = Verdicts.join([first, *sorter.sort(corpus, BLOCK_DOCUMENTS)])
-    return Fit(sorter, represented.sample, features.vectors, learned, partition, verdicts)
+    blocks = chain(
+        [(slice(0, BLOCK_DOCUMENTS), represented.sample, features)], sorter.blocks(corpus, BLOCK_DOCUMENTS)
+    )
+    verdicts, pins = [], []
+    for block, documents, own in blocks:
+        scores = sorter.scores(documents, own)
+        unpinned = sorter.unpinned(scores, documents, own)
+        wanted = (settle or partial(as_partitioned, learned, partition.labels))(block, unpinned, scores)
+        pins.append((corpus.hashes[block][wanted != unpinned], wanted[wanted != unpinned]))
+        verdicts.append(_pinned(sorter, *pins[-1]).verdicts(scores, block, documents, own, corpus))
+    sorter = _pinned(sorter, *map(np.concatenate, zip(*pins, strict=True)))
+    return Fit(sorter, represented.sample, features.vectors, learned, partition, Verdicts.join(verdicts))
+
+
+def as_partitioned(learned: Ints, labels: Ints, block: slice, unpinned: Ints, scores: Floats) -> Ints:
+    """Documents that were learned from keep their labels. Loose ones stay so, unless all a group's are."""
+    if block.start:
+        return unpinned
+    wanted, firm = unpinned.copy(), unpinned[learned] >= 0
+    firm |= ~np.isin(labels, labels[firm])
+    wanted[learned] = np.where(firm, labels, -1)
+    return wanted
+
+
+def _pinned(sorter: Sorter, hashes: Ints, labels: Ints) -> Sorter:
+    order = np.argsort(hashes, kind="stable")
+    return replace(sorter, pinned_hashes=hashes[order], pinned_labels=labels[order])
 
 
 def _learnable(sample: Documents, settings: Settings, known: Ints, known_names: Sequence[str]) -> Ints:

@@ -9,6 +9,7 @@ from typing import Any
 
 from gemsift.clustering.methods import METHODS
 from gemsift.errors import InputError
+from gemsift.features.documents import Wording
 from gemsift.features.space import GIVEN, LSI, STATIC
 from gemsift.jobs.request import Settings
 from gemsift.language.grammar import Grammar
@@ -52,10 +53,10 @@ def checked_settings(
         None if k is None else whole_number(k, "-k", 1, _MOST_GROUPS),
         "" if method is None else checked_method(method),
         view_names(encoder, has_vectors),
-        None if language is None else lexicon(language).code,
-        checked_stop_words(stop_words),
         whole_number(seed, "--seed", 0, 2**32 - 1),
-        checked_stemmer(stemmer),
+        Wording(
+            language and lexicon(language).code, checked_stop_words(stop_words), checked_stemmer(stemmer)
+        ),
     )
 
 

@@ -12,7 +12,7 @@ from gemsift import __version__
 from gemsift.clustering.methods import GEM
 from gemsift.features.space import GIVEN, LSI
 from gemsift.jobs.fitting import Fit
-from gemsift.jobs.request import Request, Settings
+from gemsift.jobs.request import LEFT_OUT, Request, Settings
 from gemsift.language.lexicons import lexicon
 from gemsift.reading.wording import counted, listed
 from gemsift.report.wording import FAIR_FROM, share
@@ -27,7 +27,8 @@ _SMALL_SAMPLE = 100
 def summarise_run(request: Request, table: pl.DataFrame, distinct: int, fitted: int) -> Run:
     records, settings = request.records, request.settings
     # A reader's problem goes on to give its line, which would make each one a kind of its own.
-    reasons = table["note"].zip_with(records.problems.is_null(), pl.Series(["could not be read"]))
+    plain = records.problems.is_null() | (records.problems == LEFT_OUT)
+    reasons = table["note"].zip_with(plain, pl.Series(["could not be read"]))
     counts = Counter(reasons.filter(table["group"].is_null()).to_list())
     return Run(
         source=records.source,
@@ -42,6 +43,8 @@ def summarise_run(request: Request, table: pl.DataFrame, distinct: int, fitted: 
         seed=settings.seed,
         version=__version__,
         method=settings.method,
+        where=settings.where,
+        unit=settings.unit,
     )
 
 
@@ -60,9 +63,14 @@ def cautions(run: Run, fit: Fit, groups: Sequence[Group]) -> Iterator[str]:
             "Ignored passages that recur whatever the subject, such as greetings and signatures, "
             f"in {share(trimmed, len(fit.sample.trimmed))} of the documents."
         )
+    if subject := sorted(fit.sorter.preparation.subject):
+        yield (
+            f"Ignored words that only name the subject of all the texts: {listed(subject, 15)}. "
+            "To group by one, list it under keep_words in the guide."
+        )
     if len(fit.verdicts.labels) > BLOCK_DOCUMENTS:
-        yield f"The groups were learned from a sample of {run.fitted:,} documents; all were then assigned."
-    yield from _doubts(run, groups, "document", run.fitted)
+        yield f"Learned the groups from a sample of {counted(run.fitted, run.unit)}, and then assigned all."
+    yield from _doubts(run, groups, run.unit, run.fitted)
 
 
 def table_cautions(
@@ -82,9 +90,11 @@ def table_cautions(
 
 def _doubts(run: Run, groups: Sequence[Group], noun: str, size: int) -> Iterator[str]:
     if size < _SMALL_SAMPLE:
-        counts = counted(size, "distinct document" if noun == "document" else noun)
+        counts = counted(size, noun if noun == "row" else f"distinct {noun}")
         yield f"This is a small sample ({counts}): treat groups as hints."
     if len(groups) == 1 and run.k is None and run.method == GEM:
         yield f"No reliable groups were found: the {noun}s are one population. Pass -k to divide them anyway."
-    elif 2 * sum(group.size for group in groups if group.stability < FAIR_FROM) > run.grouped:
+    elif 2 * sum(group.size for group in groups if group.stability < FAIR_FROM) > sum(
+        group.size for group in groups
+    ):
         yield f"Most {noun}s are in groups that do not survive resampling: there are no firm groups here."

@@ -4,14 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from gemsift.language.grammar import Grammar
+import polars as pl
+
+from gemsift.features.documents import Wording
+from gemsift.jobs.guiding.linking import Linked
 from gemsift.reading import Columns, Records
 from gemsift.reading.fields import Column
+from gemsift.reading.guide import DOCUMENT
 from gemsift.reading.measurements import Known
 from gemsift.results.grouping import Grouping
 from gemsift.results.model import Codebook
 from gemsift.results.model_file import AnySorter
 from gemsift.results.segments import Segmentation
+
+LEFT_OUT = "left out by --where"
 
 Progress = Callable[[str], None]
 Clustering = tuple[AnySorter, Codebook, Grouping | Segmentation]
@@ -24,11 +30,10 @@ class Settings:
     k: int | None
     method: str
     views: tuple[str, ...]
-    language: str | None
-    stop_words: frozenset[str] | None
     seed: int
-    stemmer: str
-    grammar: Grammar | None = None
+    wording: Wording
+    unit: str = DOCUMENT
+    where: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +41,15 @@ class Request:
     """The records, what their columns are for, and the options.
 
     Attributes:
+        records: With a guide's values merged, and with a problem for each row that --where left out.
+        given: The table as it was read.
         named: Whether the user chose the table's columns to use.
         vectors: The caller's own vectors for the text, if any.
         notes: Sentences on how all this was read.
     """
 
     records: Records
+    given: pl.DataFrame
     columns: Columns
     named: bool
     known: Known
@@ -49,3 +57,4 @@ class Request:
     vectors: Any
     settings: Settings
     notes: tuple[str, ...]
+    linked: Linked | None = None

@@ -1,6 +1,7 @@
 """What `cluster` returns."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,20 @@ import polars as pl
 
 from gemsift.compute.arrays import Ints
 from gemsift.jobs.assign import Assigned, Model
+from gemsift.jobs.corrections import Corrections
+from gemsift.jobs.guiding.linking import Linked
 from gemsift.jobs.options import PathLike
-from gemsift.jobs.outputs import save, taxonomy_of
+from gemsift.jobs.outputs import save, sentences_of, taxonomy_of
 from gemsift.report import render_summary
+from gemsift.results.contrasts import Contrasts
 from gemsift.results.grouping import Family, Group, Grouping
+from gemsift.results.review import Changes
 from gemsift.results.segments import Segmentation
 from gemsift.results.structures import Taxon
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Corrections):
     """The groups of some records. In a notebook it shows as a table of them.
 
     Attributes:
@@ -25,13 +30,16 @@ class Result:
         model: Gives new records their groups.
         grouping: Everything that the report shows.
         notes: Sentences on how the input was read, on the result's limits, and on files that were spared.
+        again: Groups the same records by another guide.
     """
 
     labels: Ints
     model: Model
     grouping: Grouping | Segmentation
     notes: tuple[str, ...]
-    inputs: tuple[Path, ...] = field(default=())
+    inputs: tuple[Path, ...]
+    guide_file: Path | None
+    again: Callable[[Linked], "Result"]
 
     @property
     def groups(self) -> tuple[Group, ...]:
@@ -53,18 +61,32 @@ class Result:
         """One row a record, with the columns of `assignments.csv`."""
         return self.grouping.assignments
 
+    @property
+    def sentences(self) -> pl.DataFrame | None:
+        """One row a sentence, with the columns of `sentences.csv`. None unless sentences were grouped."""
+        return sentences_of(self.grouping)
+
+    @property
+    def contrasts(self) -> Contrasts:
+        """How the groups differ by the other columns, and over time."""
+        return self.grouping.review.contrasts
+
+    @property
+    def changes(self) -> Changes | None:
+        """How this differs from the run that wrote its guide. None without one."""
+        return self.grouping.review.changes
+
     def assign(self, data: Any, **options: Any) -> Assigned:
         """Give new records their groups. The options are those of `gemsift.assign`."""
         return self.model.assign(data, **options)
 
-    def save(self, folder: PathLike) -> tuple[str, ...]:
-        """Write the report, the assignments, the groups, the guide, the model and any taxonomy.
+    def save(self, folder: PathLike, *, records: bool = True, xlsx: bool = False) -> tuple[str, ...]:
+        """Write the report, the assignments, the groups, the guide and the model, as `cluster` does.
 
         Returns notes on any files of yours that were in the way. None is lost.
         """
-        return save(
-            Path(folder).expanduser(), self.grouping, self.model.sorter, self.model.codebook, self.inputs
-        )
+        parts = self.grouping, self.model.sorter, self.model.codebook, self.inputs, self.guide_file
+        return save(Path(folder).expanduser(), *parts, records=records, xlsx=xlsx)
 
     def __repr__(self) -> str:
         lines = [f"{group.group:>4}  {group.size:>7,}  {group.name}" for group in self.groups]

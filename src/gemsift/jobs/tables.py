@@ -1,21 +1,27 @@
 """`cluster` on a table, with or without text."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from gemsift.clustering.gem.fitting import Fitter, Options
 from gemsift.clustering.gem.priors import one_hot
 from gemsift.clustering.gem.segments import Segments, find_segments
-from gemsift.compute.arrays import Ints, places_in
+from gemsift.compute.arrays import Floats, Ints, places_in
 from gemsift.describe.segments import describe_segments
 from gemsift.errors import InputError
-from gemsift.features.table import learn_table_space
+from gemsift.features.table import TableSpace, learn_table_space
+from gemsift.features.units import Units
 from gemsift.jobs.findings import gather_findings
+from gemsift.jobs.guiding.tables import follow_table
 from gemsift.jobs.remarks import summarise_run, table_cautions, text_details
 from gemsift.jobs.request import Clustering, Progress, Request
+from gemsift.jobs.reviewing import Judged, remember, review, unfitting, with_unfitting
 from gemsift.jobs.table_text import learn_text
 from gemsift.reading.fields import IDENTIFIER, TEXT
+from gemsift.reading.guide import Entry
 from gemsift.reading.measurements import Measurements, read_measurements
 from gemsift.reading.wording import listed
 from gemsift.results.assignments import assignment_table
@@ -36,35 +42,49 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     space, treatments = learn_table_space(measured.used, np.flatnonzero(records.readable), settings.seed)
     used = [column for column in measured.used if column.field in space.fields]
     text = learn_text(request, progress) if columns.text else None
-    evidence = gather_evidence(
-        space, used, text.placed() if text else None, request.known.labels, records.readable
-    )
+    given = np.full(records.table.height, -1) if request.linked else request.known.labels
+    evidence = gather_evidence(space, used, text.placed() if text else None, given, records.readable)
 
     progress("Finding the segments")
-    fitter = _fitter(request, evidence, np.flatnonzero(space.categorical))
-    segments = find_segments(fitter)
+    units, fitter_of = Units([], np.arange(len(evidence.usable))), partial(_fitter, request, evidence, space)
+    settled = follow_table(request, units, evidence, fitter_of) if request.linked else None
+    rows, following = np.flatnonzero(evidence.usable), settled.following if settled else None
+    entries = following.entries if following else [Entry(name=name) for name in request.known.names]
+    known = settled.labels if settled else evidence.known
+    fitter = fitter_of(rows, one_hot(known[rows], len(entries)), len(entries) if settled else settings.k)
+    segments = find_segments(fitter, unaided=bool(settled))
     sorter = TableSorter(
         space, text.axes if text else None, segments.fitted.model, *_pins(fitter, segments, evidence)
     )
     verdicts = sorter.judge(evidence)
+    verdicts = replace(verdicts, fits=sorter.fits(evidence, verdicts.labels))
+    judged = Judged(units, verdicts, evidence.hashes, evidence.hashes, following)
 
     progress("Describing the segments")
     described = [
         column for column in (*measured.used, *measured.described) if column.field not in space.fields
     ]
     findings, numbers = gather_findings(
-        request, sorter, evidence, verdicts.labels, fitter, segments, described, text
+        request, sorter, evidence, judged, entries, fitter, segments, described, text
     )
     portrait = describe_segments(findings)
     names, families = zip(*((group.name, group.family) for group in portrait.groups), strict=True)
-    codebook = Codebook(numbers, np.zeros(0, np.int64), names, families, columns.text, request.known.field)
-    table = assignment_table(
-        records, np.arange(len(verdicts.labels)), verdicts, codebook, sorter.notes(evidence)
+    prior = None if settled else request.known.field
+    codebook = remember(
+        request,
+        sorter,
+        Codebook(numbers, np.zeros(0, np.int64), names, families, columns.text, prior),
+        judged,
     )
+    remarks = with_unfitting(sorter.notes(evidence), unfitting(request, judged))
+    table = assignment_table(replace(records, table=request.given), units.owners, verdicts, codebook, remarks)
+    reviewed, guided = review(request, sorter, codebook, judged, measured.described)
+    keyed = zip(portrait.groups, reviewed.guide.groups, strict=False)
+    portrait = replace(portrait, groups=tuple(replace(group, key=entry.key) for group, entry in keyed))
     run = summarise_run(request, table, len(fitter.distinct), int(evidence.usable.sum()))
     run = text_details(run, text.fit, settings) if text else run
     roles = _roles(request, measured, {field.name for field in space.fields})
-    notes = (*request.notes, *measured.notes, *_column_notes(measured, roles, treatments))
+    notes = (*request.notes, *measured.notes, *guided, *_column_notes(measured, roles, treatments))
     segmentation = Segmentation(
         portrait=portrait,
         assignments=table,
@@ -76,15 +96,16 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
         texts=text.texts if text else None,
         notes=(*notes, *table_cautions(run, portrait.groups, sorter, evidence)),
         run=run,
+        review=reviewed,
     )
     return sorter, codebook, segmentation
 
 
-def _fitter(request: Request, evidence: Evidence, categories: Ints) -> Fitter:
-    rows, settings = np.flatnonzero(evidence.usable), request.settings
-    categorical = np.isin(np.arange(evidence.matrix.shape[1]), categories)
-    prior = one_hot(evidence.known[rows], len(request.known.names))
-    options = Options(k=settings.k, seed=settings.seed)
+def _fitter(
+    request: Request, evidence: Evidence, space: TableSpace, rows: Ints, prior: Floats, k: int | None
+) -> Fitter:
+    categorical = np.isin(np.arange(evidence.matrix.shape[1]), np.flatnonzero(space.categorical))
+    options = Options(k=k, seed=request.settings.seed)
     return Fitter(evidence.matrix[rows], np.ones(len(rows)), prior, categorical, options)
 
 

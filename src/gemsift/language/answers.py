@@ -11,7 +11,15 @@ from gemsift.language.terms import Analyzer, Terms
 from gemsift.language.tokens import tokenize
 
 #: Why a document has no group, by the code that `reasons` gives. Code 0 is a usable document.
-REASONS = (None, "no text", "no words", "only function words", "an answer that says nothing")
+REASONS = (
+    *(None, "no text", "no words", "only function words", "an answer that says nothing"),
+    *(
+        "only ignored words, such as the product's name",
+        "fits no theme",
+        "no word of the chosen parts of speech",
+    ),
+)
+ONLY_IGNORED, NO_THEME, NONE_WANTED = 5, 6, 7
 
 
 def reasons(texts: Sequence[str], terms: Terms, languages: tuple[str, ...]) -> Ints:

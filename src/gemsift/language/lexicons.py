@@ -33,6 +33,7 @@ class Lexicon:
         determiners: Function words that show a noun to follow. A name leaves them out.
         auxiliaries: Function words that a name leaves out, as in "payment [was] declined".
         particles: Fillers that complete a verb, as in "top up".
+        wares: Words for any product, which name no theme where they are common.
         elisions: Prefixes joined by an apostrophe, as in "l'eau".
         empty_answers: Whole answers that say nothing.
     """
@@ -47,6 +48,7 @@ class Lexicon:
     determiners: frozenset[str] = frozenset()
     auxiliaries: frozenset[str] = frozenset()
     particles: frozenset[str] = frozenset()
+    wares: frozenset[str] = frozenset()
     elisions: tuple[str, ...] = ()
     empty_answers: tuple[str, ...] = ()
 
@@ -80,6 +82,7 @@ def lexicon(code: str) -> Lexicon:
             "determiners",
             "auxiliaries",
             "particles",
+            "wares",
         )
     }
     answers = tuple(filter(str.strip, re.split(r"[|\n]", lists["empty_answers"])))

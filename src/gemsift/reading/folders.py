@@ -16,8 +16,8 @@ from gemsift.reading.documents.outline import UnreadableError
 HIDDEN_PREFIXES = (".", "~$", "_SUCCESS", "__MACOSX", "Thumbs.db", "desktop.ini")
 # gemsift's results, with the copies that it makes to spare edited ones.
 _OUTPUT_NAME = re.compile(
-    r"(report|assignments|groups|guide|model|taxonomy)(\.(new|kept-\d+|[0-9a-f]{12}))*"
-    r"\.(html|csv|json|toml|gemsift)"
+    r"(report|assignments|groups|guide|model|taxonomy|sentences|relations)(\.(new(-\d+)?|kept-\d+|[0-9a-f]{12}))*"
+    r"\.(html|csv|json|toml|gemsift|graphml|xlsx)"
 )
 
 

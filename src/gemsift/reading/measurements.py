@@ -58,7 +58,7 @@ def read_measurements(table: pl.DataFrame, columns: Columns, named: bool) -> Mea
     reasons = {
         name: reason for name, reason in reasons.items() if kinds.get(name) not in (*QUANTITIES, *CHOICES)
     }
-    _check_usable(columns.table, kinds, reasons, named)
+    _check_usable(columns, kinds, reasons, named)
     measured = [column for name, column in read_columns.items() if name not in reasons]
     return Measurements(
         tuple(column for column in measured if column.field.name in columns.table),
@@ -69,7 +69,8 @@ def read_measurements(table: pl.DataFrame, columns: Columns, named: bool) -> Mea
     )
 
 
-def _check_usable(wanted: Sequence[str], kinds: dict[str, str], reasons: dict[str, str], named: bool) -> None:
+def _check_usable(columns: Columns, kinds: dict[str, str], reasons: dict[str, str], named: bool) -> None:
+    wanted, has_text = columns.table, columns.text and not columns.table
     for name in wanted if named else ():
         if kinds[name] in (IDENTIFIER, TEXT):
             fix = f'--text "{name}" if it is prose, or ' if kinds[name] == TEXT else ""
@@ -77,7 +78,7 @@ def _check_usable(wanted: Sequence[str], kinds: dict[str, str], reasons: dict[st
                 f'--use: "{name}" seems to be {reasons[name]}. '
                 f'Pass {fix}--kind "{name}=KIND" to say what it is.'
             )
-    if all(name in reasons for name in wanted):
+    if all(name in reasons for name in wanted) and not has_text:
         causes = "; ".join(f'"{name}" is {reasons[name]}' for name in wanted[:40]) or "all are set aside"
         raise InputError(
             f"No column can form groups: {causes}. Name the text with --text COLUMN, "

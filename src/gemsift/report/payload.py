@@ -84,7 +84,9 @@ def _points(grouping: Grouping) -> pl.DataFrame:
 def _required(grouping: Grouping, documents: pl.DataFrame, mapped: pl.Series) -> NDArray[np.bool_]:
     """Mark the rows that sampling must keep: mapped, quoted, and some of the set-aside."""
     rows = documents["row"].to_numpy()
-    required = np.isin(rows, mapped.to_numpy()) | np.isin(rows, list(grouping.quotes))
+    required = np.isin(rows, mapped.to_numpy()) | np.isin(
+        rows, [row for own in grouping.groups for part in (own, *own.subgroups) for row in part.examples]
+    )
     required[_evenly(np.flatnonzero(documents["group"].is_null().to_numpy()), SET_ASIDE_KEPT)] = True
     return required
 

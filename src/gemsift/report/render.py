@@ -31,7 +31,7 @@ SCRIPTS = ("dom", "matching", "selection", "reader", "hits", "labels", "map", "g
 SEGMENT_SCRIPTS = ("families",)
 
 
-def render_report(grouping: Grouping | Segmentation) -> str:
+def render_report(grouping: Grouping | Segmentation, *, records: bool = True) -> str:
     """Return the whole report as one HTML page that needs no network. Write it as UTF-8.
 
     A page of documents holds their text, shortened or sampled where it would pass 10 MB, and none of
@@ -41,7 +41,7 @@ def render_report(grouping: Grouping | Segmentation) -> str:
     if isinstance(grouping, Segmentation):
         parts = segment_parts(grouping, context["colors"]) | _assets(SEGMENT_STYLES, SEGMENT_SCRIPTS)
         return _render("segments/report.html", context | parts)
-    cards = _render("cards.html", context | {"quotes": grouping.quotes})
+    cards = _render("cards.html", context)
     sections = _method_sections(grouping, context)
     used = sum(len(part.encode()) for part in (cards, *sections.values()))
     payload = build_payload(grouping, context["colors"], CONTENT_BYTES - used)

@@ -37,7 +37,7 @@ def path_chart(views: Views, colors: Mapping[int, str]) -> Chart | None:
     for x, y, owner in zip(paths[0][drawn].T, paths[1][drawn].T, search.owners.tolist(), strict=True):
         color = colors.get(owner + 1, INK)
         strokes += [line(x, y, color, "trail"), dots(x[:1], y[:1], color, "start")]
-        if np.isfinite(x[-1] + y[-1]):
+        if owner >= 0 and np.isfinite(x[-1] + y[-1]):
             marks.append(Mark(float(x[-1]), float(y[-1]), str(owner + 1), color))
     return Chart(across, column_axis(columns[-1]), strokes, marks)
 

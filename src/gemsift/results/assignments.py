@@ -1,12 +1,12 @@
 """The table of each record's group, and its form as a CSV file."""
 
 import io
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
 
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Ints
 from gemsift.language.answers import REASONS
 from gemsift.reading import Records
 from gemsift.results.model import Codebook, Verdicts
@@ -23,35 +23,52 @@ def assignment_table(
 
     Unless there are `notes`, one for each record, they are the reasons of the verdicts.
     """
-
-    def by_record(values: Ints | Floats, missing: int) -> Any:
-        return np.append(values, missing)[places]
-
-    def looked_up(table: pl.Series, labels: Ints) -> pl.Series:
-        return table.clone().extend_constant(None, 1).gather(labels)
-
-    labels = by_record(verdicts.labels, -1)
-    order = codebook.numbers - 1
-    confidences = np.where(labels < 0, np.nan, by_record(verdicts.confidences, 0)).round(3)
-    notes = pl.Series(REASONS).gather(by_record(verdicts.reasons, 0)) if notes is None else notes
     own = {
         "row": pl.Series(np.arange(1, len(places) + 1)),
-        "group": looked_up(pl.Series(codebook.numbers), labels),
-        "group_name": looked_up(pl.Series(codebook.names).gather(order), labels),
-        "family": looked_up(pl.Series(codebook.families, dtype=pl.Int64).gather(order), labels),
-        "subgroup": looked_up(pl.Series(codebook.subnumbers), by_record(verdicts.sublabels, -1)),
-        "confidence": pl.Series(confidences, nan_to_null=True),
-        "note": records.problems.fill_null(notes),
+        **group_columns(verdicts.take(places), codebook, notes),
     }
-    names = set(own) | set(records.table.columns)
-    for column in records.table:
+    return beside(own | {"note": records.problems.fill_null(own["note"])}, records.table)
+
+
+def group_columns(
+    verdicts: Verdicts, codebook: Codebook, notes: pl.Series | None = None
+) -> dict[str, pl.Series]:
+    def looked_up(table: pl.Series, places: Ints) -> pl.Series:
+        return table.clone().extend_constant(None, 1).gather(places)
+
+    groups = codebook.groups_of(verdicts.labels)
+    notes = reason_notes(verdicts) if notes is None else notes
+    if not codebook.numbers.all():
+        entries = zip(codebook.memory.guide.groups, codebook.numbers, strict=False)
+        discards = [None if number else f'in the discarded group "{own.name}"' for own, number in entries]
+        notes = looked_up(pl.Series(discards), verdicts.labels).fill_null(notes)
+    return {
+        "group": looked_up(pl.Series(np.arange(1, len(codebook.names) + 1)), groups),
+        "group_name": looked_up(pl.Series(codebook.names), groups),
+        "family": looked_up(pl.Series(codebook.families, dtype=pl.Int64), groups),
+        "subgroup": looked_up(pl.Series(codebook.subnumbers), verdicts.sublabels),
+        "confidence": pl.Series(
+            np.where(groups < 0, np.nan, verdicts.confidences).round(3), nan_to_null=True
+        ),
+        "note": notes,
+    }
+
+
+def reason_notes(verdicts: Verdicts) -> pl.Series:
+    return pl.Series(REASONS).gather(verdicts.reasons)
+
+
+def beside(own: Mapping[str, pl.Series], table: pl.DataFrame) -> pl.DataFrame:
+    """gemsift's columns and then the input's, whose names get "_input" where they clash."""
+    columns, names = dict(own), {*own, *table.columns}
+    for column in table:
         name = column.name
         if name in own:
             while name in names:
                 name += "_input"
             names.add(name)
-        own[name] = column
-    return pl.DataFrame(own)
+        columns[name] = column
+    return pl.DataFrame(columns)
 
 
 def as_csv(table: pl.DataFrame) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.reading.fields import Column
 
 
@@ -29,7 +29,7 @@ class SearchRecord:
         trials: By rising number of components. There is one when the number was given.
         components: The number chosen. It exceeds the groups where components were merged, and need not
             have the lowest criterion, because the groups must also survive resampling.
-        owners: (components,) the group of each component.
+        owners: (components,) the group of each component, or -1 for a discarded one.
         shape: "full", "tied", "diag" or "spherical".
         paths: For each used quantity by name, (steps, components) the centres in the column's own units
             as the search went on. The last step is the fit.
@@ -65,6 +65,7 @@ class Findings:
         text_names: (groups,) where text also formed the groups, a name from its words; else empty.
         text_terms: (groups,) likewise, the words that set the group apart.
         families: (groups,) each group's family, from 0; None with 20 groups or fewer.
+        pinned: (groups,) records to interview first, from 0, and `banned` (sampled,) those never to.
     """
 
     used: tuple[Column, ...]
@@ -80,3 +81,5 @@ class Findings:
     text_terms: tuple[tuple[str, ...], ...]
     families: Ints | None
     search: SearchRecord
+    pinned: tuple[tuple[int, ...], ...] = ()
+    banned: Flags | None = None

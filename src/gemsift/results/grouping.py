@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from gemsift.results.entities import Entity, EntityGraph
+from gemsift.results.review import Review
 from gemsift.results.structures import BlockMatrix, Taxon
 
 #: The columns of the assignments that come before the input's.
@@ -53,6 +54,22 @@ class Outcome(Estimate):
 
 
 @dataclass(frozen=True)
+class Quote:
+    """An example document as it is shown: its title, if it has one, and a passage of the rest.
+
+    Attributes:
+        sentence: Its place in the row, from 1, if sentences were grouped.
+        pinned: Whether a guide chose it.
+    """
+
+    title: str | None
+    text: str
+    row: int = 0
+    sentence: int | None = None
+    pinned: bool = False
+
+
+@dataclass(frozen=True)
 class Subgroup:
     """A part of a large group, numbered within it, largest first."""
 
@@ -61,6 +78,7 @@ class Subgroup:
     size: int
     terms: tuple[str, ...]
     examples: tuple[int, ...]
+    quotes: tuple[Quote, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
@@ -87,6 +105,7 @@ class Group:
     """One group of documents.
 
     Attributes:
+        size: Its records. If sentences were grouped, a record counts once in each of its themes.
         terms: The words that set the group apart, strongest first.
         frequent_terms: The words that most of its documents hold.
         examples: Row numbers of distinct typical documents, the medoid first.
@@ -94,6 +113,8 @@ class Group:
         family: Its family's number, or None when there are too few groups to need families.
         outcome: None unless an outcome column was named.
         words: After co-clustering, the words that belong with it, commonest in its documents first.
+        key: Names the group in a guide, whatever its name and number become.
+        quotes: One for each example of a group of documents.
         summary: Sentences that cover what its documents keep saying, the best first. Its quotes show none.
         sentiment: None for a table's segment, or for a language that is not covered.
         entities: On request, the named entities that set it apart, with its documents that hold each.
@@ -110,6 +131,8 @@ class Group:
     subgroups: tuple[Subgroup, ...]
     outcome: Outcome | None = None
     words: tuple[str, ...] | None = field(default=None, repr=False)
+    key: str = field(default="", repr=False, kw_only=True)
+    quotes: tuple[Quote, ...] = field(default=(), repr=False, kw_only=True)
     summary: tuple[Excerpt, ...] = field(default=(), repr=False, kw_only=True)
     sentiment: GroupSentiment | None = field(default=None, repr=False, kw_only=True)
     entities: tuple[Entity, ...] | None = field(default=None, repr=False, kw_only=True)
@@ -125,20 +148,12 @@ class Family:
     groups: tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Quote:
-    """An example document as it is shown: its title, if it has one, and a passage of the rest."""
-
-    title: str | None
-    text: str
-
-
 @dataclass(frozen=True, eq=False)
 class DocumentMap:
     """Positions in the unit square for a sample of the distinct documents.
 
     Attributes:
-        rows: (points,) row numbers.
+        rows: (points,) row numbers or, if sentences were grouped, those of the sentences' table.
         positions: (points, 2) coordinates. Only nearness has meaning.
         anchors: (groups, 2) where each group's label belongs, in group order.
     """
@@ -161,7 +176,8 @@ class Run:
         set_aside: Each reason for leaving a record without a group, and its count.
         languages: Names of the languages found, commonest first.
         k: The number of groups asked for, or None if it was found from the data.
-        method: "graph" or "gem".
+        where: The condition that picked the rows, if any.
+        unit: "document" or "sentence". With sentences, `distinct` and `fitted` count those.
     """
 
     source: str
@@ -176,6 +192,8 @@ class Run:
     seed: int
     version: str
     method: str = "graph"
+    where: str | None = None
+    unit: str = "document"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -188,7 +206,8 @@ class Grouping:
         assignments: One row a record: `row`, `group`, `group_name`, `family`, `subgroup`,
             `confidence` and `note`, each null where it does not apply, then the input's columns.
         texts: Each record's text; "" where it has none.
-        quotes: Row number to quote, for every example of a group or subgroup.
+        sentences: If sentences were grouped, one row for each: `row`, `sentence`, `group`, `group_name`,
+            `family`, `subgroup`, `confidence`, `note` and `text`. A record's `group` is then its main theme.
         columns: Each input column's role: "text", "described" or "ignored".
         notes: Sentences on how the input was read and on the limits of the result.
         taxonomy: The root of the groups' tree, if the method gives one.
@@ -200,11 +219,12 @@ class Grouping:
     families: tuple[Family, ...]
     assignments: pl.DataFrame
     texts: pl.Series
-    quotes: Mapping[int, Quote]
+    sentences: pl.DataFrame | None
     map: DocumentMap
     columns: Mapping[str, str]
     notes: tuple[str, ...]
     run: Run
+    review: Review
     taxonomy: Taxon | None = None
     matrix: BlockMatrix | None = None
     graph: EntityGraph | None = None

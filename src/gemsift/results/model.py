@@ -1,7 +1,7 @@
 """A fitted clustering: all that is needed to give any document its group."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,9 +9,12 @@ from gemsift.clustering.levels import Subgroups
 from gemsift.clustering.rule import Rule
 from gemsift.compute.arrays import Floats, Ints, places_in
 from gemsift.features.corpus import Corpus
-from gemsift.features.documents import Preparation
+from gemsift.features.documents import Documents, Preparation
+from gemsift.features.keywords import Keywords
 from gemsift.features.space import Features, Space
+from gemsift.language.answers import NO_THEME
 from gemsift.reading.fields import Field
+from gemsift.reading.guide import Guide
 
 #: Distinct documents that are learned from, and that are then assigned at a time.
 BLOCK_DOCUMENTS = 20_000
@@ -19,18 +22,32 @@ BLOCK_DOCUMENTS = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """Each document's group and subgroup labels or -1, its confidence, and its reason for having none."""
+    """Each document's group and subgroup labels or -1, its confidence, and its reason for having none.
+
+    Attributes:
+        fits: How typical each is of its group: its cosine with the centre, or a row's log density.
+    """
 
     labels: Ints
     sublabels: Ints
     confidences: Floats
     reasons: Ints
+    fits: Floats = field(default_factory=lambda: np.zeros(0))
+
+    def take(self, places: Ints) -> "Verdicts":
+        """Those of these documents. The place -1 gets no group."""
+        blanks = zip(vars(self).values(), (-1, -1, 0, 0, 0), strict=True)
+        return Verdicts(
+            *(
+                np.append(values, blank)[places] if len(values) else np.full(len(places), blank)
+                for values, blank in blanks
+            )
+        )
 
     @staticmethod
     def join(parts: Iterable["Verdicts"]) -> "Verdicts":
-        rows = ((part.labels, part.sublabels, part.confidences, part.reasons) for part in parts)
-        columns = zip([np.zeros(0, np.int64)] * 4, *rows, strict=True)
-        return Verdicts(*map(np.concatenate, columns))
+        rows = (vars(part).values() for part in parts)
+        return Verdicts(*map(np.concatenate, zip([np.zeros(0, np.int64)] * 5, *rows, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +56,8 @@ class Sorter:
 
     Attributes:
         pinned_hashes: Sorted hashes of the documents whose fitted label is not the rule's.
-        pinned_labels: Their labels.
+        pinned_labels: Their labels, or -1 for a sentence with no theme.
+        loose_below: A sentence with a lower cosine to its theme's centre, unless pinned, has no theme.
     """
 
     preparation: Preparation
@@ -48,25 +66,69 @@ class Sorter:
     subgroups: Subgroups
     pinned_hashes: Ints
     pinned_labels: Ints
+    keywords: Keywords = field(default_factory=Keywords)
+    loose_below: float = -1.0
 
-    def sort(self, corpus: Corpus, start: int = 0) -> list[Verdicts]:
-        """The verdicts on the documents from `start` on, a block at a time."""
-        verdicts = []
+    def sort(self, corpus: Corpus) -> Verdicts:
+        return Verdicts.join(self.judge(*block, corpus) for block in self.blocks(corpus))
+
+    def blocks(self, corpus: Corpus, start: int = 0) -> Iterator[tuple[slice, Documents, Features]]:
+        """The documents from `start` on, a block at a time."""
         for first in range(start, len(corpus.texts), BLOCK_DOCUMENTS):
             block = slice(first, first + BLOCK_DOCUMENTS)
             documents = self.preparation.prepare(*corpus.part(block))
-            verdicts.append(self.judge(self.space.features(documents), documents.reasons, corpus, block))
-        return verdicts
+            yield block, documents, self.space.features(documents)
 
-    def judge(self, features: Features, reasons: Ints, corpus: Corpus, block: slice) -> Verdicts:
-        labels, probabilities = self.rule.judge(features)
-        pins = places_in(self.pinned_hashes, corpus.hashes[block])
+    def scores(self, documents: Documents, features: Features) -> Floats:
+        """(documents, labels) by the rule and the keywords."""
+        scores = self.rule.scores(features)
+        if self.keywords.phrases:
+            scores += self.keywords.scores(documents.worded, self.preparation.analyzer, scores.shape[1])
+        return scores
+
+    def unpinned(self, scores: Floats, documents: Documents, features: Features) -> Ints:
+        """Each document's best label, or -1 if it is unusable or loose."""
+        labels = scores.argmax(axis=1)
+        loose = self.loose_below > -1 and self.rule.cosines(features.vectors, labels) < self.loose_below
+        return np.where((documents.reasons > 0) | loose, -1, labels)
+
+    def judge(self, block: slice, documents: Documents, features: Features, corpus: Corpus) -> Verdicts:
+        return self.verdicts(self.scores(documents, features), block, documents, features, corpus)
+
+    def verdicts(
+        self, scores: Floats, block: slice, documents: Documents, features: Features, corpus: Corpus
+    ) -> Verdicts:
+        labels, pins = (
+            self.unpinned(scores, documents, features),
+            places_in(self.pinned_hashes, corpus.hashes[block]),
+        )
         labels[pins >= 0] = self.pinned_labels[pins[pins >= 0]]
-        confidences = probabilities[np.arange(len(labels)), labels]
-        given = corpus.known[block] >= 0
+        confidences = self.rule.chances(scores)[np.arange(len(labels)), labels]
+        given = (corpus.known[block] >= 0) & (documents.reasons == 0)
         labels[given], confidences[given] = corpus.known[block][given], 1
-        labels[reasons > 0] = -1
-        return Verdicts(labels, self.subgroups.assign(features.vectors, labels), confidences, reasons)
+        reasons = np.where(documents.reasons > 0, documents.reasons, NO_THEME) * (labels < 0)
+        sublabels, fits = (
+            self.subgroups.assign(features.vectors, labels),
+            self.rule.cosines(features.vectors, labels),
+        )
+        return Verdicts(labels, sublabels, confidences, reasons, fits)
+
+
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """What a later run needs to follow a guide to this model, and to say what has changed.
+
+    Attributes:
+        guide: As it was written. Its first groups are the labels', in order; any others had no records.
+        row_hashes: (records,) of what each record of the file was grouped by.
+        sizes: (labels,) their records.
+        least_fit: Nearly all the records fitted their groups better than this.
+    """
+
+    guide: Guide = field(default_factory=Guide)
+    row_hashes: Ints = field(default_factory=lambda: np.zeros(0, np.uint64))
+    sizes: tuple[int, ...] = ()
+    least_fit: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +136,7 @@ class Codebook:
     """What a reader is told for each label. Numbers count from 1.
 
     Attributes:
-        numbers: (labels,) each label's group number.
+        numbers: (labels,) each label's group number, or 0 for a discarded group.
         subnumbers: (sublabels,) each sublabel's number within its group.
         names: In group order.
         families: In group order; None where there are no families.
@@ -88,3 +150,8 @@ class Codebook:
     families: tuple[int | None, ...]
     text_columns: tuple[str, ...]
     prior: Field | None
+    memory: Memory = field(default_factory=Memory)
+
+    def groups_of(self, labels: Ints) -> Ints:
+        """Each label's group from 0, or -1."""
+        return np.append(self.numbers, 0)[labels] - 1

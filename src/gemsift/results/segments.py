@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from gemsift.results.grouping import Family, Group, Run, Value
+from gemsift.results.review import Review
 from gemsift.results.views import Facet, Views
 
 
@@ -101,6 +102,7 @@ class Segmentation:
     texts: pl.Series | None
     notes: tuple[str, ...]
     run: Run
+    review: Review
 
     @property
     def groups(self) -> tuple[Segment, ...]:

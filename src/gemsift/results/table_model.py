@@ -107,6 +107,10 @@ class TableSorter:
         labels[~evidence.usable] = -1
         return Verdicts(labels, np.full(len(labels), -1), confidences, np.zeros(len(labels), np.int64))
 
+    def fits(self, evidence: Evidence, labels: Ints) -> Floats:
+        """(records,) the log density of each in its group."""
+        return np.where(labels < 0, 0, -self.model.distances(evidence.matrix, labels.clip(0)))
+
     def absurd(self, evidence: Evidence) -> Flags:
         """(records, used columns) the values that were passed over, since no other is anywhere near."""
         flags = np.zeros(evidence.matrix.shape, bool)

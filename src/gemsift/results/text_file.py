@@ -7,6 +7,7 @@ import numpy as np
 from gemsift.clustering.levels import Subgroups
 from gemsift.clustering.rule import Rule
 from gemsift.features.documents import Preparation
+from gemsift.features.keywords import Keywords
 from gemsift.features.pairs import Pairs
 from gemsift.features.space import LSI, STATIC, Space, View
 from gemsift.features.static import DIMENSIONS
@@ -22,6 +23,9 @@ def store_space(preparation: Preparation, space: Space) -> Contents:
     manifest = {
         **preparation.analyzer.as_json(),
         **({"grammar": preparation.grammar.as_json()} if preparation.grammar else {}),
+        "subject": sorted(preparation.subject),
+        "banned": preparation.banned,
+        "sentences": preparation.sentences,
         "views": [{"name": view.name, "weight": view.weight} for view in space.views],
     }
     arrays = {
@@ -60,7 +64,14 @@ def restore_space(stored: Contents) -> tuple[Preparation, Space]:
     hashes = take("pair_hashes", np.uint64, None)
     pairs = Pairs(hashes, take("pair_idf", np.float32, len(hashes)))
     return (
-        Preparation(analyzer, take("boilerplate", np.uint64, None), grammar),
+        Preparation(
+            analyzer,
+            take("boilerplate", np.uint64, None),
+            grammar,
+            frozenset(map(str, manifest["subject"])),
+            tuple(map(str, manifest["banned"])),
+            bool(manifest["sentences"]),
+        ),
         Space(Vocabulary(stems, take("idf", np.float32, len(stems))), pairs, term_axes, views, axes),
     )
 
@@ -72,9 +83,13 @@ def store_sorter(sorter: Sorter) -> Contents:
         "subgroup_centres": sorter.subgroups.centres,
         "subgroup_owners": sorter.subgroups.owners,
     }
-    return store_space(sorter.preparation, sorter.space) | Contents(
-        {"sharpness": sorter.rule.sharpness}, arrays
-    )
+    keywords = sorter.keywords
+    manifest = {
+        "sharpness": sorter.rule.sharpness,
+        "keywords": list(zip(keywords.phrases, keywords.labels, keywords.strengths, strict=True)),
+        "loose_below": sorter.loose_below,
+    }
+    return store_space(sorter.preparation, sorter.space) | Contents(manifest, arrays)
 
 
 def restore_sorter(stored: Contents, count: int, pins: tuple[Any, Any]) -> Sorter:
@@ -87,4 +102,10 @@ def restore_sorter(stored: Contents, count: int, pins: tuple[Any, Any]) -> Sorte
         float(stored.manifest["sharpness"]),
     )
     subgroups = Subgroups(take("subgroup_centres", np.float32, len(owners), width), owners)
-    return Sorter(preparation, space, rule, subgroups, *pins)
+    rows = [
+        (str(phrase), int(label), float(strength)) for phrase, label, strength in stored.manifest["keywords"]
+    ]
+    keywords = Keywords(*zip(*rows, strict=True))
+    if not set(keywords.labels) <= set(range(count)):
+        raise ValueError("its keywords do not fit its groups")
+    return Sorter(preparation, space, rule, subgroups, *pins, keywords, float(stored.manifest["loose_below"]))

@@ -85,8 +85,12 @@ class GroupMixture:
 
     def distances(self, table: Floats, labels: Ints) -> Floats:
         """How unlikely each row is in its own group. The most typical rows have the least."""
-        joints = self._log_joints(table, fenced=True)
-        return -log_sums(np.where(self.owners == labels[:, None], joints, -np.inf))
+
+        def measure(part: slice) -> Floats:
+            joints = self._log_joints(table[part], fenced=True)
+            return -log_sums(np.where(self.owners == labels[part, None], joints, -np.inf))
+
+        return np.concatenate([np.zeros(0), *map_blocks(measure, len(table), self._block)])
 
     @property
     def _block(self) -> int:

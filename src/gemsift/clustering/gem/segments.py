@@ -39,8 +39,9 @@ class Segments:
     agreements: dict[int, float]
 
 
-def find_segments(fitter: Fitter) -> Segments:
-    chooser = _Chooser(fitter)
+def find_segments(fitter: Fitter, unaided: bool = False) -> Segments:
+    """Where priors settle every row, only `unaided` resamples say anything of the groups' stability."""
+    chooser = _Chooser(fitter, unaided)
     count, groups = (fitter.choose(), fitter.options.k) if fitter.options.k else chooser.choose()
     fitted = fitter.finish(count, groups)
     owners, stability = chooser.stability(count, fitted.model.count)
@@ -53,8 +54,8 @@ def find_segments(fitter: Fitter) -> Segments:
 
 
 class _Chooser:
-    def __init__(self, fitter: Fitter) -> None:
-        self.fitter, self.search = fitter, fitter.search
+    def __init__(self, fitter: Fitter, unaided: bool) -> None:
+        self.fitter, self.search, self.unaided = fitter, fitter.search, unaided
         self.measured: dict[tuple[int, int], tuple[Ints, Stability]] = {}
 
     def choose(self) -> tuple[int, int]:
@@ -84,7 +85,7 @@ class _Chooser:
         if (count, groups) not in self.measured:
             mixture = self.search.found[count].state.mixture
             owners = merge_components(self.search.problem, mixture, groups, groups)
-            self.measured[count, groups] = owners, measure_stability(self.search, count, owners)
+            self.measured[count, groups] = owners, measure_stability(self.search, count, owners, self.unaided)
         return self.measured[count, groups]
 
     def _agreement(self, count: int, groups: int) -> float:

@@ -28,27 +28,28 @@ class Stability:
     overlaps: Floats
 
 
-def measure_stability(search: Search, count: int, owners: Ints) -> Stability:
+def measure_stability(search: Search, count: int, owners: Ints, unaided: bool = False) -> Stability:
     """Fit as many components and groups to bootstrap resamples, and compare the labels of all the rows.
 
-    `owners` are those of the search's best `count` components.
+    `owners` are those of the search's best `count` components. If `unaided`, the fits see no priors.
     """
     problem, groups = search.problem, int(owners.max()) + 1
     if groups == 1:
         return Stability(1.0, np.ones(1))
     fitted = search.found[count]
     mixture = fitted.state.mixture
+    plain = problem.on(problem.rows.unguided()) if unaided else problem
     generators = search.generator.spawn(_RESAMPLES)
 
     def repeat(at: int) -> Ints:
-        resample = _resample(problem, generators[at])
+        resample = _resample(plain, generators[at])
         fresh = by_seeding(resample, search.whole, mixture.size, generators[at])
         if mixture.size <= _FEW:
             other = settle(resample, fitted, Move(mixture))
         else:
             other = by_splitting(resample, search.whole, mixture.size, generators[at])
         best = temper(resample, [fresh, other], _PLAN, generators[at]).best.state
-        return merge_components(resample, best.mixture, groups, groups)[survey(problem, best.mixture).labels]
+        return merge_components(resample, best.mixture, groups, groups)[survey(plain, best.mixture).labels]
 
     labels, weights = owners[survey(problem, mixture).labels], problem.rows.weights
     repeats = map_chains(repeat, _RESAMPLES, problem, mixture.size)

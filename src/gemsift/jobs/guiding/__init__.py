@@ -1,0 +1,1 @@
+"""The stages of `cluster` that follow a guide."""

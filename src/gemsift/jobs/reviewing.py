@@ -1,0 +1,174 @@
+"""The last stage of `cluster`: write the codebook, test the other columns, and say what has changed."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from gemsift.compute.arrays import Flags, Ints
+from gemsift.describe.contrasts import describe_contrasts
+from gemsift.features.units import Units
+from gemsift.jobs.guiding.changes import describe_edits, group_changes
+from gemsift.jobs.guiding.following import Following, run_ids
+from gemsift.jobs.request import Request
+from gemsift.reading.fields import Column
+from gemsift.reading.guide import ROW_FIELDS, SENTENCE, Entry, Guide
+from gemsift.reading.wording import counted
+from gemsift.results.model import Codebook, Memory, Verdicts
+from gemsift.results.model_file import MODEL_FILE, AnySorter, key_prefix, model_id
+from gemsift.results.review import Changes, Review, Stray
+
+UNFITTING = "fits no known group"
+# Records that were learned from fit a little better than others, so a few more ordinary new ones fall below.
+_LEAST_SHARE = 0.02
+_STRAYS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """Every unit with its verdict.
+
+    Attributes:
+        hashes: (records,) of what each was grouped by.
+        copies: (units,) equal for equal content, and rising in an order that content decides.
+    """
+
+    units: Units
+    verdicts: Verdicts
+    hashes: Ints
+    copies: Ints
+    following: Following | None
+
+
+def remember(request: Request, sorter: AnySorter, codebook: Codebook, judged: Judged) -> Codebook:
+    """The codebook with its guide, which holds the edits that were followed, and gives every group a key."""
+    following, verdicts, count = judged.following, judged.verdicts, len(codebook.numbers)
+    given = following.entries if following else [Entry()] * count
+    prefix, taken = key_prefix(sorter), {entry.key for entry in given}
+    while any(key.startswith(f"{prefix}-") for key in taken):
+        prefix += "x"
+    entries = [
+        replace(
+            own,
+            key=own.key or f"{prefix}-{label + 1}",
+            name=codebook.names[number - 1] if number else own.name,
+        )
+        for label, (own, number) in enumerate(zip(given, codebook.numbers.tolist(), strict=True))
+    ]
+    entries += following.empty if following else ()
+    has_rows = any(getattr(entry, name) for entry in entries for name in ROW_FIELDS)
+    guide = replace(
+        request.linked.guide if request.linked else Guide(),
+        model="",
+        model_id="",
+        where=request.settings.where or "",
+        unit=SENTENCE if request.settings.unit == SENTENCE else "",
+        id=request.columns.id or ("" if has_rows else None),
+        groups=tuple(replace(entry, places={}) for entry in entries),
+        places={},
+    )
+    least = round(float(np.quantile(verdicts.fits[verdicts.labels >= 0], _LEAST_SHARE, method="lower")), 4)
+    sizes = tuple(judged.units.sizes(verdicts.labels, count).tolist())
+    return replace(codebook, memory=Memory(guide, judged.hashes, sizes, least))
+
+
+def unfitting(request: Request, judged: Judged) -> Flags:
+    """(units,) the new ones that the guide's model had no place for, and that no edit has placed."""
+    following = judged.following
+    if not (following and following.earlier and request.linked and request.linked.model):
+        return np.zeros(len(judged.copies), bool)
+    earlier, memory, labels = following.earlier, request.linked.model[1].memory, judged.verdicts.labels
+    new = ~np.isin(earlier.hashes, memory.row_hashes)[judged.units.owners]
+    stayed = (np.append(following.origins, -1)[labels] == following.plan.inherited[earlier.labels]) & (
+        labels >= 0
+    )
+    return (
+        new
+        & stayed
+        & (earlier.labels >= 0)
+        & (earlier.fits < memory.least_fit)
+        & (following.wishes.fixed < 0)
+    )
+
+
+def with_unfitting(notes: pl.Series, flags: Flags) -> pl.Series:
+    return notes.fill_null(pl.Series([None, UNFITTING]).gather(flags.astype(np.int8)))
+
+
+def review(
+    request: Request,
+    sorter: AnySorter,
+    codebook: Codebook,
+    judged: Judged,
+    described: Sequence[Column],
+    stray_terms: Callable[[Flags], tuple[str, ...]] | None = None,
+) -> tuple[Review, tuple[str, ...]]:
+    """`stray_terms` gives the words that set some units apart, where there is text. Also returns notes."""
+    groups, units = codebook.groups_of(judged.verdicts.labels), judged.units
+    columns = (*described, *([request.outcome] if request.outcome else []))
+    contrasts = describe_contrasts(
+        units.memberships(groups, len(codebook.names)),
+        codebook.names,
+        columns,
+        np.unique(judged.hashes, return_inverse=True)[1] if stray_terms else None,
+        among=request.settings.where,
+    )
+    guide, numbers = codebook.memory.guide, codebook.numbers
+    order = [
+        *np.argsort(np.where(numbers > 0, numbers, len(numbers) + 1), kind="stable"),
+        *range(len(numbers), len(guide.groups)),
+    ]
+    guide = replace(
+        guide,
+        model=MODEL_FILE,
+        model_id=model_id(sorter, codebook),
+        groups=tuple(guide.groups[at] for at in order),
+    )
+    changes, notes = _changes(request, codebook, judged, stray_terms)
+    found = Review(guide, contrasts, changes, _strays(judged, groups, groups >= 0), columns, run_ids(request))
+    return found, notes
+
+
+def _changes(
+    request: Request,
+    codebook: Codebook,
+    judged: Judged,
+    stray_terms: Callable[[Flags], tuple[str, ...]] | None,
+) -> tuple[Changes | None, tuple[str, ...]]:
+    following = judged.following
+    if following is None or request.linked is None:
+        return None, ()
+    notes = [*following.notes]
+    notes += [
+        f'The group "{own.name}" has no records here. It stays in the guide.' for own in following.empty
+    ]
+    if following.earlier is None or request.linked.model is None:
+        return None, tuple(notes)
+    before, groups = request.linked.model[1], codebook.groups_of(judged.verdicts.labels)
+    new = ~np.isin(following.earlier.hashes, before.memory.row_hashes)
+    flags = unfitting(request, judged) & (groups >= 0)
+    changes = Changes(
+        rows_before=len(before.memory.row_hashes),
+        new_rows=int(new.sum()),
+        gone_rows=int((~np.isin(before.memory.row_hashes, following.earlier.hashes)).sum()),
+        edits=tuple(describe_edits(request.linked.guide, before, following)),
+        groups=group_changes(before, codebook, following, judged.units, judged.verdicts.labels, new),
+        unfitting=len(np.unique(judged.units.owners[flags])),
+        strays=_strays(judged, groups, flags),
+        stray_terms=stray_terms(flags) if stray_terms and flags.any() else (),
+    )
+    if changes.unfitting:
+        notes.append(
+            f"No known group fits {changes.unfitting:,} of {counted(changes.new_rows, 'new row')}. "
+            "Each is in the nearest, and the note column says so."
+        )
+    return changes, tuple(notes)
+
+
+def _strays(judged: Judged, groups: Ints, chosen: Flags) -> tuple[Stray, ...]:
+    """The worst of the chosen units, without copies."""
+    units = np.flatnonzero(chosen)
+    units = units[np.unique(judged.copies[units], return_index=True)[1]]
+    worst = units[np.argsort(judged.verdicts.fits[units], kind="stable")[:_STRAYS]]
+    return tuple(Stray(*judged.units.place(unit), int(groups[unit]) + 1) for unit in worst.tolist())
