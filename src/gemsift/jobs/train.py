@@ -20,7 +20,10 @@ from gemsift.jobs.options import (
     as_kinds,
     as_names,
     checked_jobs,
-    checked_settings,
+    checked_stemmer,
+    checked_stop_words,
+    view_names,
+    whole_number,
     with_paths,
 )
 from gemsift.jobs.request import Progress
@@ -29,6 +32,7 @@ from gemsift.jobs.train_findings import gather_findings
 from gemsift.jobs.train_labels import Priors, read_priors
 from gemsift.jobs.train_result import Trained, checked_places
 from gemsift.jobs.train_steps import Plan, run_steps
+from gemsift.language.lexicons import lexicon
 from gemsift.reading import Columns, Data, Records, choose_columns, read_records
 from gemsift.reading.columns import resolve_columns
 from gemsift.reading.where import select_rows
@@ -94,15 +98,14 @@ def train(
         InputError: A mistake in the data or the options.
     """
     progress = progress or (lambda stage: None)
-    settings = checked_settings(None, None, encoder, False, language, stop_words, seed, stemmer)
     plan = Plan(
         _one_of(method or AUTO, METHODS, "--method"),
         _one_of(compare, COMPARISONS, "--compare"),
-        dict(zip((STATIC, TRANSFORMER), settings.views[1:], strict=False)),
-        settings.language,
-        settings.stop_words,
-        settings.stemmer,
-        settings.seed,
+        dict(zip((STATIC, TRANSFORMER), view_names(encoder, False)[1:], strict=False)),
+        None if language is None else lexicon(language).code,
+        checked_stop_words(stop_words),
+        checked_stemmer(stemmer),
+        whole_number(seed, "--seed", 0, 2**32 - 1),
     )
 
     progress("Reading")
