@@ -27,7 +27,7 @@ _LEAST_SCALE = 0.4
 # Documents that get the second look, whose cost is quadratic.
 _LEADERS = 200
 # Pairs repeat their terms' evidence, so they count for less.
-_PAIR_WEIGHT = 0.3
+_PAIR_WEIGHT = 0.5
 # Someone who types so few words is looking them up, so documents that hold them all come first.
 _KEYWORDS = 2
 # A hit this far behind the best has 1/e of its say in the feedback. So a hit that stands out keeps its

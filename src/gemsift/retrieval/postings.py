@@ -10,7 +10,7 @@ from gemsift.compute.jit import kernel
 from gemsift.errors import ModelFileError
 from gemsift.retrieval.collection import Collection
 
-# The usual settings of BM25 (Robertson and Zaragoza, 2009), and the defaults of bm25s.
+# Within the usual range for BM25, and the defaults of bm25s, so that scores can be compared.
 K1, B = 1.5, 0.75
 
 

@@ -18,7 +18,9 @@ from gemsift.retrieval.wording import Wording, static_trust, word_query
 Rank = Callable[[Parts, Sequence[str], Flags | None, Hits], None]
 
 # Each cosine's weight beside a lexical score of 0 to 1. Results change little from 0.4 to 1.
-_LSI_WEIGHT, _STATIC_WEIGHT, _TRANSFORMER_WEIGHT = 0.6, 0.7, 1.5
+_LSI_WEIGHT, _STATIC_WEIGHT = 0.6, 0.7
+# A transformer outranks both. More weight helps MiniLM a little, but would leave a poor model unchecked.
+_TRANSFORMER_WEIGHT = 3.0
 # Topics alone are too coarse to rank by, so Hofmann gives half the score to the words' cosine.
 _TOPIC_SHARE = 0.5
 # Below this many documents a query's time goes to Python, where threads only get in each other's way.
