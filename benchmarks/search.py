@@ -2,7 +2,7 @@
 
 bm25s has English stop words and Snowball stems, and its Numba backend. Both sides start from raw strings.
 Each time is the shortest of several runs, after one that compiles. The large collection joins random pairs
-of short texts. Queries are six words from a random place in a random document.
+of short texts. Queries are six words, or twenty, from a random place in a random document.
 """
 
 from common import best_time, header, load, options, show  # isort: skip
@@ -24,7 +24,7 @@ from gemsift.compute.blocks import threads
 JUDGED = ("cranfield", "med", "scifact")
 SHORT = ("ag_news", "search_snippets", "stackoverflow", "banking77")
 RANKS = ("bm25", "cosine", "cosine-binary", "lsi", "plsi", "hybrid")
-THREADS, QUERY_WORDS = 2, 6
+THREADS = 2
 
 
 class Peer:
@@ -81,13 +81,13 @@ def as_run(query_ids, ids, rows, scores):
     }
 
 
-def make_queries(texts, count):
+def make_queries(texts, count, length=6):
     generator, queries = np.random.default_rng(1), []
     while len(queries) < count:
         words = [word for word in texts[generator.integers(len(texts))].split() if word.isalpha()]
-        if len(words) >= QUERY_WORDS:
-            start = generator.integers(len(words) - QUERY_WORDS + 1)
-            queries.append(" ".join(words[start : start + QUERY_WORDS]))
+        if len(words) >= length:
+            start = generator.integers(len(words) - length + 1)
+            queries.append(" ".join(words[start : start + length]))
     return queries
 
 
@@ -102,6 +102,7 @@ def speed(texts, count, repeats, folder):
     show("BM25 index, s", ours, theirs, theirs / ours)
     for title, batches, top in (
         ("a batch, top 10", [queries], 10),
+        ("a batch of twenty words each, top 10", [make_queries(texts, count, 20)], 10),
         ("a batch, top 1000", [queries], 1000),
         ("one at a time, top 10", [[query] for query in few], 10),
     ):
