@@ -104,6 +104,15 @@ def test_pruning_changes_nothing(large, top, share):
     assert np.allclose(hits.scores, -np.sort(-expected)[:, :top], atol=1e-5)
 
 
+def test_a_large_batch_gives_the_same_hits_on_any_threads(large):
+    index, queries = large[0], zipf_texts(1001, 150, 5, 3)
+    with threads(1):
+        serial = index.search(queries, 3, "bm25")
+    with threads(3):
+        assert all(map(np.array_equal, index.search(queries, 3, "bm25"), serial))
+        assert np.array_equal(index.search(queries[:200], 3, "bm25").rows, serial.rows[:200])
+
+
 @given(st.lists(st.integers(-2, 6), min_size=1, max_size=80), st.integers(1, 30))
 def test_selection_is_a_stable_sort_of_the_positive_scores(values, top):
     scores = np.array(values, np.float32)

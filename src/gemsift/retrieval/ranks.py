@@ -15,6 +15,8 @@ from gemsift.retrieval.top import Hits, best_matches, best_of
 from gemsift.retrieval.vectors import LEAST_COSINE
 from gemsift.retrieval.wording import Wording, static_trust, word_query
 
+#: Each query's first place, its distinct terms, and their counts or weights.
+Bags = tuple[Ints, Ints, Floats]
 Rank = Callable[[Parts, Sequence[str], Flags | None, Hits], None]
 
 # Each cosine's weight beside a lexical score of 0 to 1. Results change little from 0.4 to 1.
@@ -25,6 +27,8 @@ _TRANSFORMER_WEIGHT = 3.0
 _TOPIC_SHARE = 0.5
 # Below this many documents a query's time goes to Python, where threads only get in each other's way.
 _THREADED_DOCUMENTS = 10_000
+# Queries that take several milliseconds to read.
+_LARGE_BATCH = 1000
 
 
 def wording_of(parts: Parts, queries: Queries, query: int) -> Wording:
@@ -32,20 +36,29 @@ def wording_of(parts: Parts, queries: Queries, query: int) -> Wording:
 
 
 def bm25(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
-    offsets, terms, counts = parts.reader.bags(texts)
-    best_matches(parts.bm25, offsets, terms, counts * parts.bm25.idf[terms], among, hits)
+    postings = parts.bm25
+
+    def weigh(bags: Bags) -> Bags:
+        offsets, terms, counts = bags
+        return offsets, terms, counts * postings.idf[terms]
+
+    _match(parts, postings, weigh, texts, among, hits)
 
 
 def cosine(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
     """Documents of count × information, and a query that holds the information of each of its terms."""
     postings = parts.weighted_cosine
-    best_matches(postings, *_informed(postings, parts.reader.bags(texts)), among, hits)
+    _match(parts, postings, lambda bags: _informed(postings, bags), texts, among, hits)
 
 
 def binary_cosine(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
     """Documents of counts, and a query of ones."""
-    offsets, terms, counts = parts.reader.bags(texts)
-    best_matches(parts.plain_cosine, offsets, terms, _unit(offsets, np.ones_like(counts)), among, hits)
+
+    def weigh(bags: Bags) -> Bags:
+        offsets, terms, counts = bags
+        return offsets, terms, _unit(offsets, np.ones_like(counts))
+
+    _match(parts, parts.plain_cosine, weigh, texts, among, hits)
 
 
 def lsi(parts: Parts, texts: Sequence[str], among: Flags | None, hits: Hits) -> None:
@@ -105,7 +118,28 @@ def checked_rank(name: str) -> str:
     return rank
 
 
-def _informed(postings: Postings, bags: tuple[Ints, Ints, Floats]) -> tuple[Ints, Ints, Floats]:
+def _match(
+    parts: Parts,
+    postings: Postings,
+    weigh: Callable[[Bags], Bags],
+    texts: Sequence[str],
+    among: Flags | None,
+    hits: Hits,
+) -> None:
+    """A large batch goes in blocks, so that one thread reads its queries while another scores."""
+    reader = parts.reader
+
+    def answer(block: slice) -> None:
+        own = Hits(hits.rows[block], hits.scores[block])
+        best_matches(postings, *weigh(reader.bags(texts[block])), among, own)
+
+    if len(texts) < _LARGE_BATCH or (count := thread_count()) == 1:
+        answer(slice(None))
+    else:
+        map_blocks(answer, len(texts), -(-len(texts) // (2 * count)))
+
+
+def _informed(postings: Postings, bags: Bags) -> Bags:
     offsets, terms, _ = bags
     return offsets, terms, _unit(offsets, postings.information[terms])
 
