@@ -12,11 +12,15 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 import pytest
+from scipy.sparse import csr_matrix
 
+from gemsift.describe.contrasts import describe_contrasts
 from gemsift.describe.segments import describe_segments
 from gemsift.reading.fields import AMOUNT, COUNT, DATE
+from gemsift.reading.guide import Entry, Guide
 from gemsift.report import render_report
 from gemsift.results.grouping import DocumentMap, Family, Group, Grouping, Quote, Run, Subgroup
+from gemsift.results.review import Review, Stray
 from gemsift.results.segments import Segmentation
 
 # Test folders are not packages, so the builders of findings are loaded by path.
@@ -29,7 +33,7 @@ HOSTILE = (
 )
 
 
-def build(texts, labels, names=None, *, families=0, mapped=500):
+def build(texts, labels, names=None, *, families=0, mapped=500, described=()):
     """A result in which `labels` give each text's group, from 1, or None to set it aside."""
     sizes = Counter(label for label in labels if label)
     names = names or [f"subject number {group}" for group in range(1, len(sizes) + 1)]
@@ -41,8 +45,7 @@ def build(texts, labels, names=None, *, families=0, mapped=500):
         note=pl.when(~grouped).then(pl.lit("no words")),
         email=pl.lit("private@example.com"),
     )
-    groups = tuple(_group(table, number, name, families) for number, name in enumerate(names, 1))
-    quoted = {row for group in groups for part in (group, *group.subgroups) for row in part.examples}
+    groups = tuple(_group(table, texts, number, name, families) for number, name in enumerate(names, 1))
     total = sizes.total()
     distinct = len({text for text, label in zip(texts, labels, strict=True) if label})
     aside = {"no words": len(texts) - total} if total < len(texts) else {}
@@ -51,20 +54,40 @@ def build(texts, labels, names=None, *, families=0, mapped=500):
         families=tuple(_family(groups, number) for number in range(1, families + 1)),
         assignments=table,
         texts=pl.Series(texts),
-        quotes={row: Quote(None, texts[row - 1]) for row in quoted},
+        sentences=None,
         map=_map(table.filter(grouped), len(groups), mapped),
         columns={"message": "text", "email": "ignored"},
         notes=("Read as UTF-8.",),
         run=Run(
             "inbox.csv", len(texts), total, distinct, distinct, aside, ("English",), "static", None, 7, "1.2"
         ),
+        review=_review(np.array([label or 0 for label in labels]), names, described),
     )
 
 
-def _group(table, number, name, families):
+def _review(numbers, names, described):
+    """`numbers` give each record's group, from 1, or 0 for none. The last three grouped fit least."""
+    rows = np.flatnonzero(numbers)
+    members = csr_matrix((np.ones(len(rows), bool), (rows, numbers[rows] - 1)), (len(numbers), len(names)))
+    entries = tuple(Entry(f"k-{number}", name) for number, name in enumerate(names, 1))
+    return Review(
+        guide=Guide("model.gemsift", "0123abcd", groups=entries),
+        contrasts=describe_contrasts(members, tuple(names), tuple(described), None),
+        changes=None,
+        least_fitting=tuple(Stray(row + 1, None, int(numbers[row])) for row in rows[-3:].tolist()),
+        columns=tuple(described),
+        ids=None,
+    )
+
+
+def _group(table, texts, number, name, families):
+    def quoted(rows):
+        quotes = tuple(Quote(None, texts[row - 1], row) for row in rows)
+        return {"examples": tuple(rows), "quotes": quotes}
+
     members = table.filter(group=number)
     subgroups = tuple(
-        Subgroup(part, f"part {part}", rows.height, (f"detail{part}",), (rows["row"][0],))
+        Subgroup(part, f"part {part}", rows.height, (f"detail{part}",), **quoted(rows["row"].head(1)))
         for part in (1, 2)
         if (rows := members.filter(subgroup=part)).height
     )
@@ -74,7 +97,7 @@ def _group(table, number, name, families):
         size=members.height,
         terms=(f"marker{number}x", "rare"),
         frequent_terms=("common",),
-        examples=tuple(members["row"].head(3).reverse()),
+        **quoted(members["row"].head(3).reverse()),
         stability=(0.9, 0.6, 0.3)[(number - 1) % 3],
         family=(number - 1) % families + 1 if families else None,
         subgroups=subgroups,
@@ -110,8 +133,9 @@ def segment(found, **changes):
     )
     roles = {"used": found.used, "described": found.described}
     aside = {"no values": rows - grouped} if grouped < rows else {}
+    portrait = describe_segments(found)
     result = Segmentation(
-        portrait=describe_segments(found),
+        portrait=portrait,
         assignments=table,
         columns={own.field.name: role for role in roles for own in roles[role]} | {"email": "ignored"},
         kinds={own.field.name: own.field.kind for own in found.used},
@@ -120,6 +144,7 @@ def segment(found, **changes):
         texts=None,
         notes=("Read as UTF-8.",),
         run=Run("users.csv", rows, grouped, grouped, grouped, aside, (), "none", None, 7, "1.2", "gem"),
+        review=_review(found.labels + 1, [group.name for group in portrait.groups], found.described),
     )
     return dataclasses.replace(result, **changes)
 
@@ -199,7 +224,9 @@ def inbox():
         "filler " * 200 + "needle at the end",
     ]
     labels = [1] * 50 + [2] * 30 + [3] * 10
-    return build([*texts, "", "👍"], [*labels, None, None], ["card declined", "late refund", "Résumé"])
+    plan = column("plan", ["Plus" if at % 4 == 0 else "Free" for at in range(92)])
+    names = ["card declined", "late refund", "Résumé"]
+    return build([*texts, "", "👍"], [*labels, None, None], names, described=(plan,))
 
 
 @pytest.fixture(scope="session")
@@ -223,7 +250,7 @@ def hostile_text():
 def hostile():
     """Markup and template syntax in every string that a user can supply."""
     base = build([HOSTILE] * 7, [1, 1, 1, 1, 2, 2, None], [HOSTILE] * 2, families=1)
-    words = {"name": HOSTILE, "terms": (HOSTILE,)}
+    words = {"name": HOSTILE, "terms": (HOSTILE,), "quotes": (Quote(HOSTILE, HOSTILE, 1),)}
     replace = dataclasses.replace
     groups = tuple(
         replace(
@@ -236,7 +263,6 @@ def hostile():
         groups=groups,
         families=(replace(base.families[0], name=HOSTILE),),
         assignments=base.assignments.with_columns(note=pl.lit(HOSTILE)),
-        quotes=dict.fromkeys(base.quotes, Quote(HOSTILE, HOSTILE)),
         columns={HOSTILE: "text"},
         notes=(HOSTILE,),
         run=replace(base.run, source=HOSTILE, encoder=HOSTILE, languages=(HOSTILE,), set_aside={HOSTILE: 1}),
@@ -267,8 +293,8 @@ def open_report(browser, tmp_path):
     faults, pages = [], []
     path = tmp_path / "report.html"
 
-    def open_(grouping, width=1280, **options):
-        path.write_text(render_report(grouping), encoding="utf-8")
+    def open_(grouping, width=1280, *, records=True, **options):
+        path.write_text(render_report(grouping, records=records), encoding="utf-8")
         page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
         pages.append(page)
         page.set_default_timeout(10_000)

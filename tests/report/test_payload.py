@@ -33,7 +33,7 @@ def test_many_rows_are_sampled_evenly_around_those_that_must_stay(make_grouping,
     page = render_report(grouping)
     rows = embedded(page)["documents"]["row"]
     assert 0.8 * LIMIT < len(page.encode()) < LIMIT
-    assert {*grouping.map.rows, *grouping.quotes, 12_345} <= set(rows)
+    assert {*grouping.map.rows, *grouping.groups[0].examples, 12_345} <= set(rows)
     assert np.diff(rows).max() <= 5
     assert f"a sample of {len(rows):,} of the 100,000 rows" in page
 

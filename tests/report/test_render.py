@@ -68,7 +68,9 @@ def test_families_hold_a_link_to_every_card(crowd):
 
 
 def test_card_leads_with_the_medoid_under_its_title(inbox):
-    titled = dataclasses.replace(inbox, quotes={**inbox.quotes, 3: Quote("A title", "A passage")})
+    first, *others = inbox.groups
+    first = dataclasses.replace(first, quotes=(Quote("A title", "A passage", 3), *first.quotes[1:]))
+    titled = dataclasses.replace(inbox, groups=(first, *others))
     card = words_in(render_report(titled), '<article class="card" id="group-1"', "</article>")
     assert "card declined 50 documents 55.6% stable 0.90" in card
     assert "Distinguishing terms marker1x rare Most frequent terms common" in card
