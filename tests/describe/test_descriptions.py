@@ -123,7 +123,8 @@ def test_quotes(text, title, expected):
 def test_a_title_column_heads_the_quotes(documents):
     texts = documents(10)[0]
     result = gemsift.cluster({"title": [f"Note {row}" for row in range(1, 41)], "body": texts})
-    assert all(found == Quote(f"Note {row}", texts[row - 1]) for row, found in result.grouping.quotes.items())
+    for group in result.groups:
+        assert list(group.quotes) == [Quote(f"Note {row}", texts[row - 1], row) for row in group.examples]
 
 
 def test_the_map_keeps_groups_together_and_labels_them_in_place(documents):

@@ -30,8 +30,11 @@ def invented_subjects(count, seed=0):
 
 
 def without_rows(groups):
+    def plain(part, **more):
+        return replace(part, examples=(), quotes=[quote.text for quote in part.quotes], **more)
+
     return [
-        replace(group, examples=(), subgroups=[replace(part, examples=()) for part in group.subgroups])
+        plain(group, subgroups=list(map(plain, group.subgroups)), summary=[own.text for own in group.summary])
         for group in groups
     ]
 

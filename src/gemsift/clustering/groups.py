@@ -26,7 +26,7 @@ from gemsift.clustering.skeleton import (
 )
 from gemsift.compute.arrays import Floats, Ints, unit_rows
 from gemsift.compute.blocks import map_items
-from gemsift.compute.sparse import group_sums
+from gemsift.compute.sparse import group_sums, sparse_product
 from gemsift.features.neighbours import Neighbours, nearest_neighbours
 from gemsift.features.space import Features
 
@@ -38,6 +38,8 @@ _METHOD_RESAMPLES = 3
 _MOST_FOUND = LEAVES // 2
 _DOCUMENTS_A_GROUP = 3
 _POLISH_ROUNDS = 3
+# "You cannot turn it off" means more beside its neighbours. At 0.45, a record's themes run together.
+_CONTEXT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,22 +70,29 @@ class Graph:
     Attributes:
         counts: (documents, stems) the terms' counts. The first columns of the features' weights match them.
         vectors: The features' vectors, reduced.
+        fine: Whether narrower groups are wanted than those of whole documents.
     """
 
     features: Features
     counts: Callable[[], csr_matrix]
     neighbours: Neighbours
     vectors: Floats
+    fine: bool
 
     @staticmethod
-    def of(features: Features, counts: Callable[[], csr_matrix]) -> "Graph":
-        """`counts` is called only for the methods that need them."""
+    def of(
+        features: Features, counts: Callable[[], csr_matrix], holders: csr_matrix | None = None
+    ) -> "Graph":
+        """`counts` is called only for the methods that need them.
+
+        For sentences, `holders` (sentences, records) says which records hold each.
+        """
         links = link_count(len(features.vectors))
+        vectors = features.vectors if holders is None else _in_context(features.vectors, holders)
         # Enough neighbours that a resample still has `links` of them.
-        neighbours = nearest_neighbours(features.vectors, -(-3 * links // 2))
-        return Graph(
-            features, cache(counts), neighbours, smooth_axes(features.vectors, neighbours.graph(links))
-        )
+        neighbours = nearest_neighbours(vectors, -(-3 * links // 2))
+        reduced = smooth_axes(vectors, neighbours.graph(links))
+        return Graph(features, cache(counts), neighbours, reduced, holders is not None)
 
     @property
     def term_weights(self) -> csr_matrix:
@@ -110,7 +119,7 @@ class Graph:
 
     def count(self, seed: int) -> int:
         """The number of groups that the documents hold."""
-        return _count(self._skeletons(None, seed)[1], len(self.vectors))
+        return _count(self._skeletons(None, seed)[1], len(self.vectors), self.fine)
 
     def partition(
         self,
@@ -171,7 +180,7 @@ class Graph:
     def _by_tree(self, k: int | None, seed: int) -> tuple[Floats, Ints, Floats]:
         """The averaged vectors, their labels, and each group's stability."""
         samples, skeletons = self._skeletons(k, seed)
-        count = k or _count(skeletons, len(self.vectors))
+        count = k or _count(skeletons, len(self.vectors), self.fine)
         cuts = map_items(lambda skeleton: skeleton.cut(count), skeletons)
         best, cores = _tightest(skeletons[0].vectors, samples, cuts)
         others = [at for at in range(1, len(samples)) if at != best]
@@ -186,6 +195,14 @@ class Graph:
         return jaccard_stability(
             labels, samples, [run_method(method, part).labels for part in parts], material.k
         )
+
+
+def _in_context(vectors: Floats, holders: csr_matrix) -> Floats:
+    """Each sentence, drawn a little toward the others of its records."""
+    others = sparse_product(holders, sparse_product(holders.T.tocsr(), vectors))
+    others -= np.diff(holders.indptr)[:, None].astype(np.float32) * vectors
+    accompanied = holders @ (np.bincount(holders.indices, minlength=holders.shape[1]) - 1) > 0
+    return unit_rows(vectors + np.float32(_CONTEXT) * unit_rows(others) * accompanied[:, None])
 
 
 def _tightest(averaged: Floats, samples: list[Ints], cuts: list[Ints]) -> tuple[int, Ints]:
@@ -210,10 +227,10 @@ def _resamples(documents: int, seed: int) -> list[Ints]:
     return [generator.permutation(documents)[:size] for _ in range(_RESAMPLES)]
 
 
-def _count(skeletons: list[Skeleton], documents: int) -> int:
+def _count(skeletons: list[Skeleton], documents: int, fine: bool) -> int:
     """The best number of groups by the mean curve of all the skeletons, which is steadier than any one."""
     if documents <= _DOCUMENTS_A_GROUP:
         return 1
     shortest = min(len(skeleton.explained) for skeleton in skeletons)
     explained = np.mean([skeleton.explained[:shortest] for skeleton in skeletons], axis=0)
-    return best_count(explained, documents, 2, min(_MOST_FOUND, documents // _DOCUMENTS_A_GROUP))
+    return best_count(explained, documents, 2, min(_MOST_FOUND, documents // _DOCUMENTS_A_GROUP), fine)

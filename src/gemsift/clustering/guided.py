@@ -12,7 +12,7 @@ from gemsift.clustering.seeds import cover, reaches
 from gemsift.compute.arrays import Flags, Floats, Ints
 
 # A group that was found unaided gives way to the analyst's groups if they claim this share of it.
-_TAKEN = 0.5
+_TAKEN, _TRIES = 0.5, 4
 # A document leaves a known group only for seeds that reach it at least this much.
 _NEAR = 0.3
 
@@ -45,7 +45,7 @@ def steer(graph: Graph, steering: Steering, k: int | None, seed: int, method: st
     With `k`, so many groups have documents, unless more than that are known or seeded.
     """
     start, fixed, count = steering.start, steering.fixed, steering.count
-    growing = steering.seeds.any(axis=0)
+    growing = np.asarray(steering.seeds.any(axis=0))
     reach = np.zeros(steering.seeds.shape, np.float32)
     if growing.any():
         reach[:, growing] = reaches(graph, steering.seeds[:, growing]) * steering.strengths[growing]
@@ -53,8 +53,12 @@ def steer(graph: Graph, steering: Steering, k: int | None, seed: int, method: st
     labels = np.where(reach.max(axis=1, initial=0) > 1, _best(reach), start)
     labels = np.where(fixed < 0, labels, fixed)
     known = len(np.unique(labels[labels >= 0]))
-    found = _find_more(graph, labels, (start >= 0).any(), None if k is None else k - known, seed, method)
-    labels = np.where((found >= 0) & (fixed < 0) & ((start >= 0) | (labels < 0)), count + found, labels)
+    found = _find_more(
+        graph, labels, bool((start >= 0).any()), None if k is None else k - known, seed, method
+    )
+    free = (start >= 0) | (labels < 0)
+    free |= ~np.isin(found, found[free])
+    labels = np.where((found >= 0) & (fixed < 0) & free, count + found, labels)
     extra = int(found.max()) + 1
     if (start < 0).all() and not extra and growing[labels[labels >= 0]].all():
         return _covered(graph, steering, np.flatnonzero(growing))
@@ -93,19 +97,28 @@ def _find_more(
     """
     if complete if wanted is None else wanted <= 0:
         return np.full(len(labels), -1)
-    k = None if wanted is None else min(wanted + len(np.unique(labels[labels >= 0])), len(labels))
-    unaided = graph.partition(k, seed, method, resample=False).labels
-    shared = cross_table(unaided, labels + 1, int(unaided.max()) + 1)
-    sizes = shared.sum(axis=1)
-    if complete:
-        taken = (shared / np.maximum(sizes[:, None] + shared.sum(axis=0) - shared, 1))[:, 1:].max(axis=1)
-    else:
-        taken = 1 - shared[:, 0] / sizes
+    k = None if wanted is None else wanted + len(np.unique(labels[labels >= 0]))
+    for _ in range(_TRIES):
+        unaided = graph.partition(k and min(k, len(labels)), seed, method, resample=False).labels
+        taken = _taken(unaided, labels, complete)
+        # One of the guide's groups may have used up several of them.
+        if not k or (lacking := (wanted or 0) - int((taken < _TAKEN).sum())) <= 0:
+            break
+        k += lacking
     order = np.argsort(taken, kind="stable")
     kept = np.sort(order[taken[order] < _TAKEN] if wanted is None else order[:wanted])
-    places = np.full(len(sizes), -1)
+    places = np.full(len(taken), -1)
     places[kept] = np.arange(len(kept))
     return places[unaided]
+
+
+def _taken(unaided: Ints, labels: Ints, complete: bool) -> Floats:
+    """For each unaided group, the share that has labels or, if all do, its best overlap with a label."""
+    shared = cross_table(unaided, labels + 1, int(unaided.max()) + 1)
+    sizes = shared.sum(axis=1, keepdims=True)
+    if complete:
+        return (shared / np.maximum(sizes + shared.sum(axis=0) - shared, 1))[:, 1:].max(axis=1)
+    return 1 - shared[:, 0] / sizes[:, 0]
 
 
 def _covered(graph: Graph, steering: Steering, groups: Ints) -> Ints:

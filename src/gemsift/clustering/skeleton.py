@@ -24,6 +24,8 @@ LEAVES = 400
 # Doubling the number of groups must explain about 0.15 more of the variance. The logarithmic term
 # lowers that bar for noisy collections, where little is explained at any k. docs/method.md has the study.
 _COST, _NOISE_ALLOWANCE = 0.22, 0.12
+# A theme is one thing that people say, and so is narrower than a kind of document.
+_FINE_COST = 0.16
 # A further group explains 1/n of independent rows' variance by chance. Of averaged rows' it explains
 # more: as many times that as a row has links, within these bounds.
 _CHANCE_BOUNDS = (2, 3)
@@ -94,17 +96,18 @@ def inner_skeleton(vectors: Floats, neighbours: Neighbours, rows: Ints, parts: i
     return build_skeleton(average(vectors[rows], graph, _INNER_ROUNDS), max(_INNER_LEAVES, 2 * parts))
 
 
-def best_count(explained: Floats, documents: int, least: int, most: int) -> int:
+def best_count(explained: Floats, documents: int, least: int, most: int, fine: bool = False) -> int:
     """The k from `least` to `most` that maximises B + 0.12 ln B - 0.22 ln k.
 
-    B is the share of variance that k groups explain, less what they would explain by chance.
+    B is the share of variance that k groups explain, less what they would explain by chance. For `fine` groups,
+    such as the themes of sentences, 0.16 takes the place of 0.22.
     """
     counts = np.arange(least, min(most, len(explained)) + 1)
     if not len(counts):
         return min(least, len(explained))
     chance = np.clip(link_count(documents), *_CHANCE_BOUNDS)
     shares = np.maximum(explained[counts - 1] - chance * (counts - 1) / documents, 1e-9)
-    scores = shares + _NOISE_ALLOWANCE * np.log(shares) - _COST * np.log(counts)
+    scores = shares + _NOISE_ALLOWANCE * np.log(shares) - (_FINE_COST if fine else _COST) * np.log(counts)
     highest = np.flatnonzero(scores >= scores.max() - _TIE).tolist()
     # A peak is not passed by the next quarter again as many groups.
     return next(int(counts[at]) for at in highest if scores[at : at + 2 + at // 4].argmax() == 0)

@@ -88,7 +88,7 @@ def _phrases(words: Words, labels: Ints, tops: list[TopTerms]) -> list[Phrases]:
         if 2 * len(whole) > len(starts):
             stems = tuple(units.stems[starts[0] : starts[0] + length].tolist())
             runs[units.groups[starts[0]]].append((stems, whole))
-    closeness = np.minimum(_SENTENCE / np.diff(words.terms.tokens.offsets)[rows], _SCATTERED)
+    closeness = np.minimum(_SENTENCE / np.diff(words.terms.tokens.offsets)[rows].clip(1), _SCATTERED)
     spans = pairwise(offsets_of(sizes).tolist())
     return [
         _candidates(units, own, top, slice(*span), closeness)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
 from gemsift.compute.hashing import content_hashes, scramble
@@ -46,6 +47,21 @@ class Corpus:
 
     def part(self, documents: slice) -> tuple[list[str], Floats | None]:
         return self.texts[documents], None if self.vectors is None else self.vectors[documents]
+
+
+@dataclass(frozen=True, eq=False)
+class Wholes:
+    """The distinct records whose sentences a corpus holds, in random order, and each sentence's record."""
+
+    texts: list[str]
+    places: Ints
+
+    def holders(self, corpus: Corpus) -> csr_matrix:
+        """(the corpus's documents, records) ones where a record holds a sentence."""
+        own = corpus.places >= 0
+        cells = corpus.places[own], self.places[own]
+        shape = len(corpus.texts), len(self.texts)
+        return csr_matrix((np.ones(own.sum(), bool), cells), shape).astype(np.float32)
 
 
 def gather_corpus(

@@ -116,14 +116,21 @@ class Classifier:
         return f"<gemsift.Classifier of {len(self.names)} classes: {self.saved.method}>"
 
 
+def _open_index(stored: Contents) -> Any:
+    from gemsift.retrieval.index import restore_index
+
+    return restore_index(stored)
+
+
 # By the manifest's "kind". Any other is read as a clustering, whose reader refuses what it does not know.
 _OPENERS: dict[str, Callable[[Contents], Any]] = {
     CLASSIFIER: lambda stored: Classifier(restore_classifier(stored)),
+    "index": _open_index,
 }
 
 
 def load(path: PathLike) -> Any:
-    """Open a saved `Model` or `Classifier`: its file, or the folder that holds a `model.gemsift`.
+    """Open a saved `Model`, `Classifier` or `Index`: its file, or the folder that holds a `model.gemsift`.
 
     Raises:
         ModelFileError: The file is missing or damaged, or a newer gemsift saved it.
@@ -163,11 +170,14 @@ def assign(
     """
     sources = [] if isinstance(model, Model | Classifier) else [_model_file(model)]
     opened: Any = load(sources[0]) if sources else model
+    if not isinstance(opened, Model | Classifier):
+        raise InputError("That is a search index, which has no groups. Search it with gemsift search.")
     if isinstance(opened, Classifier) and vectors is not None:
         raise InputError("A classifier takes no vectors. Leave out vectors=.")
     if evidence and not isinstance(opened, Classifier):
         raise InputError("--evidence needs a classifier, and this model is a clustering. Leave it out.")
-    records = read_records(data)
+    with threads(checked_jobs(jobs)):
+        records = read_records(data)
     if output is not None:
         _check_output(Path(output).expanduser(), [*sources, *records.files])
     with threads(checked_jobs(jobs)):

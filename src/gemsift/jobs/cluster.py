@@ -148,7 +148,7 @@ def _group(
         grouping,
         grouping.notes,
         records.files,
-        linked and linked.path,
+        linked.path if linked else None,
         again,
     )
 

@@ -106,10 +106,11 @@ class Corrections:
         fields: Iterable[str] = ROW_FIELDS[:3],
     ) -> Self:
         """Change some entries. What `fields` said of the `taken` rows elsewhere no longer holds."""
-        tables, taken = [*self.guide.as_table()["group"], {}], set(taken)
+        tables: list[dict[str, Any]] = [*self.guide.as_table()["group"], {}]
+        taken = set(taken)
         for at, table in enumerate(tables):
             table |= {name: [row for row in table.get(name, ()) if row not in taken] for name in fields}
-            table |= changes.get(at, {})
+            table.update(changes.get(at, {}))
         groups = tuple(
             entry_from(table) for at, table in enumerate(tables) if at in changes or table.get("name")
         )

@@ -10,7 +10,7 @@ from gemsift.compute.hashing import content_hashes
 from gemsift.describe.outcomes import outcome_by_group
 from gemsift.describe.terms import top_terms
 from gemsift.describe.words import Words
-from gemsift.features.corpus import Corpus, gather_corpus
+from gemsift.features.corpus import Corpus, Wholes, gather_corpus
 from gemsift.features.units import Units, units_of
 from gemsift.jobs.describing import Described, describe
 from gemsift.jobs.digests import add_digests
@@ -85,9 +85,10 @@ def _find(request: Request, texts: list[str], progress: Progress) -> tuple[Corpu
     units = units_of(texts, readable, by_sentence)
     known = None if request.linked else request.known.labels[units.owners]
     corpus = gather_corpus(units.texts, readable[units.owners], request.vectors, settings.seed, known)
-    wholes = (
-        gather_corpus(texts, readable, None, settings.seed).texts[:BLOCK_DOCUMENTS] if by_sentence else None
-    )
+    wholes = None
+    if by_sentence:
+        records = gather_corpus(texts, readable, None, settings.seed)
+        wholes = Wholes(records.texts, records.places[units.owners])
     hashes, following = content_hashes(text.strip().encode() for text in texts), None
     if request.linked:
         corpus, fitted, following = follow_documents(request, units, corpus, hashes, wholes, progress)

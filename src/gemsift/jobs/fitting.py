@@ -8,11 +8,11 @@ from itertools import chain
 import numpy as np
 
 from gemsift.clustering.groups import Graph, Partition
-from gemsift.clustering.levels import find_subgroups
+from gemsift.clustering.levels import Subgroups, find_subgroups
 from gemsift.clustering.view_weights import weigh_views
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.errors import InputError
-from gemsift.features.corpus import Corpus
+from gemsift.features.corpus import Corpus, Wholes
 from gemsift.features.documents import Documents, Preparation, learn_preparation
 from gemsift.features.keywords import Keywords
 from gemsift.features.space import Features, Space, learn_space
@@ -20,8 +20,11 @@ from gemsift.jobs.request import Progress, Settings
 from gemsift.language.answers import REASONS
 from gemsift.results.model import BLOCK_DOCUMENTS, Sorter, Verdicts
 
-# A sentence with a lower cosine to its theme's centre is mostly about something else.
-_LOOSE_BELOW = 0.25
+# A sentence is mostly about something else if its cosine with its theme's centre is below this, and below
+# this share of the usual one.
+_LOOSE_BELOW, _LOOSE_SHARE = 0.25, 0.65
+# As many records as boilerplate and the subject are looked for in.
+_WHOLES = 3000
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +71,13 @@ class Represented:
     sample: Documents
     features: Features
     learned: Ints
+    wholes: Wholes | None
 
     def graph(self, most: int | None = None) -> Graph:
         rows = self.learned[:most]
+        holders = None if self.wholes is None else self.wholes.holders(self.corpus)[rows]
         return Graph.of(
-            self.features.take(rows), lambda: self.space.vocabulary.counts(self.sample.terms)[rows]
+            self.features.take(rows), lambda: self.space.vocabulary.counts(self.sample.terms)[rows], holders
         )
 
 
@@ -85,9 +90,9 @@ def fit(
     settings: Settings,
     progress: Progress,
     known_names: Sequence[str] = (),
-    records: Sequence[str] | None = None,
+    wholes: Wholes | None = None,
 ) -> Fit:
-    represented = represent(corpus, settings, progress, known_names, records)
+    represented = represent(corpus, settings, progress, known_names, wholes)
     progress("Finding the groups")
     known = corpus.known[represented.learned]
     return sort_by(
@@ -102,12 +107,13 @@ def represent(
     settings: Settings,
     progress: Progress,
     known_names: Sequence[str] = (),
-    records: Sequence[str] | None = None,
+    wholes: Wholes | None = None,
     needed: Flags | None = None,
 ) -> Represented:
-    """`records` are some of those whose sentences the corpus holds. Every `needed` one is learned from."""
+    """The corpus holds sentences if it has `wholes`. Every `needed` document is learned from."""
     progress("Counting words")
     block = slice(BLOCK_DOCUMENTS)
+    records = None if wholes is None else wholes.texts[:_WHOLES]
     preparation, sample = learn_preparation(*corpus.part(block), settings.wording, records)
     learned = _learnable(sample, settings, corpus.known[block], known_names)
     if needed is not None:
@@ -118,7 +124,7 @@ def represent(
     )
     weigh = partial(weigh_views, english=preparation.analyzer.languages == ("en",))
     space, features = learn_space(sample, learned, settings.views, weigh, settings.seed)
-    return Represented(corpus, preparation, space, sample, features, learned)
+    return Represented(corpus, preparation, space, sample, features, learned, wholes)
 
 
 def sort_by(
@@ -134,15 +140,19 @@ def sort_by(
     So many of the last labels are `discarded`, and need no subgroups.
     """
     corpus, features, learned = represented.corpus, represented.features, represented.learned
+    loose_below = -1.0
+    if represented.wholes is not None:
+        usual = np.median(partition.rule.cosines(features.vectors[learned], partition.labels))
+        loose_below = round(min(_LOOSE_BELOW, _LOOSE_SHARE * float(usual)), 4)
     sorter = Sorter(
         represented.preparation,
         represented.space,
         partition.rule,
-        find_subgroups(features.vectors[learned], partition, len(partition.stability) - discarded),
+        Subgroups(features.vectors[:0], learned[:0]),
         corpus.hashes[:0],
-        partition.labels[:0],
+        learned[:0],
         keywords or Keywords(),
-        _LOOSE_BELOW if represented.preparation.sentences else -1.0,
+        loose_below,
     )
     if len(corpus.texts) > BLOCK_DOCUMENTS:
         progress(f"Assigning {len(corpus.texts):,} distinct documents")
@@ -154,6 +164,9 @@ def sort_by(
         scores = sorter.scores(documents, own)
         unpinned = sorter.unpinned(scores, documents, own)
         wanted = (settle or partial(as_partitioned, learned, partition.labels))(block, unpinned, scores)
+        if not block.start:
+            settled, count = replace(partition, labels=wanted[learned]), len(partition.stability) - discarded
+            sorter = replace(sorter, subgroups=find_subgroups(features.vectors[learned], settled, count))
         pins.append((corpus.hashes[block][wanted != unpinned], wanted[wanted != unpinned]))
         verdicts.append(_pinned(sorter, *pins[-1]).verdicts(scores, block, documents, own, corpus))
     sorter = _pinned(sorter, *map(np.concatenate, zip(*pins, strict=True)))

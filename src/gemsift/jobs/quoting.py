@@ -35,7 +35,7 @@ class Quoter:
         return replace(self._part(group, pinned), **changes)
 
     def _part(self, part: Part, pinned: Sequence[int]) -> Part:
-        others = [
+        others: list[int] = [
             unit - 1 for unit in part.examples if self.copies[unit - 1] not in self.copies[list(pinned)]
         ]
         quotes = []

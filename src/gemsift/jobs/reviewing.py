@@ -20,8 +20,8 @@ from gemsift.results.model_file import MODEL_FILE, AnySorter, key_prefix, model_
 from gemsift.results.review import Changes, Review, Stray
 
 UNFITTING = "fits no known group"
-# Records that were learned from fit a little better than others, so a few more ordinary new ones fall below.
-_LEAST_SHARE = 0.02
+# The shares of the records that fit worse than each of a model's `low_fits`.
+_LOW_SHARES = 0.02, 0.15
 _STRAYS = 20
 
 
@@ -68,9 +68,11 @@ def remember(request: Request, sorter: AnySorter, codebook: Codebook, judged: Ju
         groups=tuple(replace(entry, places={}) for entry in entries),
         places={},
     )
-    least = round(float(np.quantile(verdicts.fits[verdicts.labels >= 0], _LEAST_SHARE, method="lower")), 4)
+    lowest, low = (
+        np.quantile(verdicts.fits[verdicts.labels >= 0], _LOW_SHARES, method="lower").round(4).tolist()
+    )
     sizes = tuple(judged.units.sizes(verdicts.labels, count).tolist())
-    return replace(codebook, memory=Memory(guide, judged.hashes, sizes, least))
+    return replace(codebook, memory=Memory(guide, judged.hashes, sizes, (lowest, low)))
 
 
 def unfitting(request: Request, judged: Judged) -> Flags:
@@ -83,13 +85,7 @@ def unfitting(request: Request, judged: Judged) -> Flags:
     stayed = (np.append(following.origins, -1)[labels] == following.plan.inherited[earlier.labels]) & (
         labels >= 0
     )
-    return (
-        new
-        & stayed
-        & (earlier.labels >= 0)
-        & (earlier.fits < memory.least_fit)
-        & (following.wishes.fixed < 0)
-    )
+    return new & stayed & (earlier.labels >= 0) & earlier.unfit & (following.wishes.fixed < 0)
 
 
 def with_unfitting(notes: pl.Series, flags: Flags) -> pl.Series:

@@ -179,13 +179,9 @@ def _tables(value: Any) -> list[Mapping[str, Any]]:
     return tables
 
 
-_GUIDE_FIELDS: dict[str, Callable] = {
-    **dict.fromkeys(("model", "model_id", "where", "id"), _text),
-    **dict.fromkeys(("stop_words", "keep_words"), _texts),
-    **{"unit": _unit, "values": _values, "group": _tables},
-}
-_ENTRY_FIELDS: dict[str, Callable] = {
-    **dict.fromkeys(("key", "name"), _text),
-    **dict.fromkeys(("keywords", *ROW_FIELDS, "merge"), _texts),
-    **{"strength": _strength, "split": _parts, "discard": _flag},
-}
+_GUIDE_FIELDS: dict[str, Callable] = {"unit": _unit, "values": _values, "group": _tables}
+_GUIDE_FIELDS |= dict.fromkeys(("model", "model_id", "where", "id"), _text)
+_GUIDE_FIELDS |= dict.fromkeys(("stop_words", "keep_words"), _texts)
+_ENTRY_FIELDS: dict[str, Callable] = {"key": _text, "name": _text, "strength": _strength}
+_ENTRY_FIELDS |= {"split": _parts, "discard": _flag}
+_ENTRY_FIELDS |= dict.fromkeys(("keywords", *ROW_FIELDS, "merge"), _texts)

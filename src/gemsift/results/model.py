@@ -122,13 +122,13 @@ class Memory:
         guide: As it was written. Its first groups are the labels', in order; any others had no records.
         row_hashes: (records,) of what each record of the file was grouped by.
         sizes: (labels,) their records.
-        least_fit: Nearly all the records fitted their groups better than this.
+        low_fits: Nearly all the records fitted their groups better than the first, and most than the second.
     """
 
     guide: Guide = field(default_factory=Guide)
     row_hashes: Ints = field(default_factory=lambda: np.zeros(0, np.uint64))
     sizes: tuple[int, ...] = ()
-    least_fit: float = 0.0
+    low_fits: tuple[float, float] = (0.0, 0.0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ def pack_model(sorter: AnySorter, codebook: Codebook, written: Mapping[str, str]
         "guide": memory.guide.as_table(),
         "rows": len(memory.row_hashes),
         "sizes": memory.sizes,
-        "least_fit": memory.least_fit,
+        "low_fits": memory.low_fits,
     }
     arrays = {
         "pinned_hashes": sorter.pinned_hashes,
@@ -89,7 +89,8 @@ def restore_model(stored: Contents) -> tuple[AnySorter, Codebook]:
     groups, count = manifest["groups"], len(manifest["sizes"])
     prior = None if manifest["prior"] is None else field_from_json(manifest["prior"])
     guide, sizes = guide_from(manifest["guide"]), tuple(map(int, manifest["sizes"]))
-    memory = Memory(guide, take("row_hashes", np.uint64, int(manifest["rows"])), sizes, float(manifest["least_fit"]))
+    lowest, low = map(float, manifest["low_fits"])
+    memory = Memory(guide, take("row_hashes", np.uint64, int(manifest["rows"])), sizes, (lowest, low))
     if not groups or not len(guide.groups) >= count >= (len(prior.levels) if prior else 0):
         raise ValueError("it lacks groups")
     hashes = take("pinned_hashes", np.uint64, None)

@@ -1,6 +1,5 @@
 """Group documents as a guide asks."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from gemsift.clustering.groups import Graph
 from gemsift.clustering.guided import Steering, divide, steer
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
 from gemsift.errors import InputError
-from gemsift.features.corpus import Corpus
+from gemsift.features.corpus import Corpus, Wholes
 from gemsift.features.keywords import KEYWORD_SCORE, Keywords, find_phrases
 from gemsift.features.units import Units
 from gemsift.jobs.fitting import Fit, Represented, as_partitioned, represent, sort_by
@@ -44,26 +43,24 @@ def follow_documents(
     units: Units,
     corpus: Corpus,
     hashes: Ints,
-    records: Sequence[str] | None,
+    wholes: Wholes | None,
     progress: Progress,
 ) -> tuple[Corpus, Fit, Following]:
     """The corpus may come back in another order, so that no group misses the sample."""
     assert request.linked is not None
     plan, wishes = read_wishes(request, units, hashes)
-    old, earlier = Verdicts.join([]).take(np.full(len(corpus.texts), -1)), None
+    old = Verdicts.join([]).take(np.full(len(corpus.texts), -1))
     if request.linked.model:
         sorter = request.linked.model[0]
         assert isinstance(sorter, Sorter)
         progress("Applying the guide's model")
         old = sorter.sort(corpus)
-        own = old.take(corpus.places)
-        earlier = Earlier(own.labels, own.fits, hashes)
     asked, notes = _ask(corpus, units, plan, wishes, old)
     needed = first_few(asked.examples, 1000) | first_few(asked.fixed, 1000) | first_few(asked.start, 1)
     if len(corpus.texts) > BLOCK_DOCUMENTS:
         corpus, order = corpus.led_by(needed | first_few(asked.start))
-        asked, needed = asked.take(order), needed[order]
-    represented = represent(corpus, replace(request.settings, k=None), progress, (), records, needed)
+        asked, needed, old = asked.take(order), needed[order], old.take(order)
+    represented = represent(corpus, replace(request.settings, k=None), progress, (), wholes, needed)
 
     progress("Following the guide")
     graph, keywords = represented.graph(), _keywords(plan)
@@ -88,6 +85,10 @@ def follow_documents(
         ),
         sum(at >= 0 and plan.entries[at].discard for at in origins),
     )
+    earlier = None
+    if request.linked.model:
+        unfit = _unfit(graph, represented.learned, old.fits, request.linked.model[1].memory.low_fits)
+        earlier = Earlier(old.take(corpus.places).labels, np.append(unfit, False)[corpus.places], hashes)
     return corpus, fitted, Following(plan, wishes, earlier, origins, parts, (*wishes.notes, *notes))
 
 
@@ -108,6 +109,16 @@ def _ask(corpus: Corpus, units: Units, plan: Plan, wishes: Wishes, old: Verdicts
     ]
     start = plan.inherited[old.labels]
     return _Asked(start, by_document(wishes.examples), fixed, old.sublabels, old.reasons == NO_THEME), notes
+
+
+def _unfit(graph: Graph, learned: Ints, fits: Floats, low_fits: tuple[float, float]) -> Flags:
+    """One document's cosine is noisy, but in a new subject the neighbours fit badly too."""
+    around = fits[learned]
+    for _ in range(2):
+        around = graph.links @ around / np.asarray(graph.links.sum(axis=1))[:, 0]
+    unfit = fits < low_fits[0]
+    unfit[learned] |= np.maximum(around, fits[learned]) < low_fits[1]
+    return unfit
 
 
 def _keywords(plan: Plan) -> Keywords:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.arrays import Flags, Ints
 from gemsift.features.units import Units
 from gemsift.jobs.guiding.plan import Plan, make_plan
 from gemsift.jobs.guiding.rows import RowFinder, Wishes
@@ -20,12 +20,13 @@ class Earlier:
     """What the guide's model makes of this run's records.
 
     Attributes:
-        labels: (units,) in the model's own numbering, with `fits`.
+        labels: (units,) in the model's own numbering.
+        unfit: (units,) whether each fits its group far worse than the model's records did.
         hashes: (records,) as the model's `row_hashes` were made.
     """
 
     labels: Ints
-    fits: Floats
+    unfit: Flags
     hashes: Ints
 
 

@@ -53,8 +53,9 @@ class RowFinder:
 
     def wishes(self, entries: tuple[Entry, ...]) -> Wishes:
         """A move or a pin overrides an example."""
-        examples, moved = np.full((2, len(self.units.owners)), -1)
-        banned, pinned, notes, rewritten = np.zeros(len(moved), bool), [], [], []
+        examples, moved = np.full(len(self.units.owners), -1), np.full(len(self.units.owners), -1)
+        banned, pinned, rewritten = np.zeros(len(moved), bool), [], []
+        notes: list[str] = []
         for label, entry in enumerate(entries):
             found = {name: self._find_all(entry, name, notes) for name in ROW_FIELDS}
             for name, labels in (("rows", examples), ("move", moved), ("pin", moved)):
@@ -88,8 +89,8 @@ class RowFinder:
                 units
             )
         if lost:
-            sentence = f"passed over {listed(lost, 5)} in {name}: not among the records that are grouped now."
-            notes.append(entry.said(name, sentence))
+            remark = f"passed over {listed(lost, 5)} in {name}: not among the records that are grouped now."
+            notes.append(entry.said(name, remark))
         return found
 
     def _record(self, row: str, entry: Entry, name: str) -> int | None:

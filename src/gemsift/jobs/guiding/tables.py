@@ -84,7 +84,7 @@ def _earlier(request: Request) -> Earlier | None:
     table = merge_values(request.given, codebook.memory.guide, strict=False)[0]
     evidence = read_evidence(sorter, codebook, table, request.records.readable, (), request.vectors)[0]
     labels = sorter.judge(evidence).labels
-    return Earlier(labels, sorter.fits(evidence, labels), evidence.hashes)
+    return Earlier(labels, sorter.fits(evidence, labels) < codebook.memory.low_fits[0], evidence.hashes)
 
 
 def _with_copies(labels: Ints, hashes: Ints) -> Ints:
