@@ -43,6 +43,8 @@ def add_digests(
 
 
 def _summaries(groups: Sequence[Group], fit: Fit, corpus: Corpus, labels: Ints) -> list[tuple[Excerpt, ...]]:
+    if (labels[fit.learned] < 0).all():
+        return [()] * len(groups)
     most = int(np.clip(_READ_IN_ALL // len(groups), _READ // 4, _READ))
     documents, units, quoted = _documents(groups, fit, corpus, labels, most)
     limits = np.clip(most * _OPENING // np.bincount(units)[units], _OPENING, _LONGEST_READ).tolist()

@@ -19,19 +19,19 @@ def unit_tables(
     sentences = pl.DataFrame(
         {"row": units.owners + 1, "sentence": units.numbers, **columns, "text": units.texts}
     )
-    themes = _themes(sentences.with_columns(fit=verdicts.fits, unit=pl.int_range(pl.len())))
+    themes = _themes(sentences.with_columns(unit=pl.int_range(pl.len())))
     own = {"row": themes["row"]} | {name: column.gather(themes["unit"]) for name, column in columns.items()}
     own |= {name: themes[name] for name in ("other_groups", "other_names")}
     return beside(own, records.table), sentences
 
 
 def _themes(sentences: pl.DataFrame) -> pl.DataFrame:
-    """For each record, the best sentence of the theme that it says most of, and then its other themes."""
-    weight = pl.col("fit").clip(0.01).cast(pl.Float64).round(3)
+    """For each record, the longest sentence of the theme that it says most of, and then its other themes."""
+    length = pl.col("text").str.len_chars().cast(pl.Int64)
     by_theme = (
-        sentences.sort(-weight, "unit")
+        sentences.sort(-length, "unit")
         .group_by("row", "group", maintain_order=True)
-        .agg(pl.first("unit", "group_name"), weight=weight.sum().round(3))
+        .agg(pl.first("unit", "group_name"), weight=length.sum())
     )
 
     def others(name: str) -> pl.Expr:

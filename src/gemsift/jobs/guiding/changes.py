@@ -25,7 +25,7 @@ def describe_edits(guide: Guide, before: Codebook, following: Following) -> Iter
     stored = before.memory.guide
     for at, entry in enumerate(following.plan.entries):
         sources = [stored.groups[label] for label in np.flatnonzero(following.plan.inherited == at)]
-        yield from _group_edits(entry, sources, int((following.origins == at).sum()), stored)
+        yield from _group_edits(entry, sources, int((following.origins == at).sum()))
     if words := [word for word in guide.stop_words if word not in stored.stop_words]:
         yield f"Ignored the words {listed(words, 10)}."
     for column, merges in guide.values.items():
@@ -34,9 +34,11 @@ def describe_edits(guide: Guide, before: Codebook, following: Following) -> Iter
                 yield f'Merged {listed(olds, 5)} into "{new}" in "{column}".'
 
 
-def _group_edits(entry: Entry, sources: list[Entry], parts: int, stored: Guide) -> Iterator[str]:
+def _group_edits(entry: Entry, sources: list[Entry], parts: int) -> Iterator[str]:
     name = f'"{entry.name}"'
-    if not sources and parts and entry not in stored.groups:
+    if not (sources or parts):
+        return
+    if not sources:
         yield f"Created {name}."
     elif len(sources) > 1:
         yield f"Merged {listed([own.name for own in sources], 5)} into {name}."

@@ -48,7 +48,7 @@ def follow_documents(
 ) -> tuple[Corpus, Fit, Following]:
     """The corpus may come back in another order, so that no group misses the sample."""
     assert request.linked is not None
-    plan, wishes = read_wishes(request, units, hashes)
+    plan, wishes = read_wishes(request, units, hashes, request.records.readable)
     old = Verdicts.join([]).take(np.full(len(corpus.texts), -1))
     if request.linked.model:
         sorter = request.linked.model[0]

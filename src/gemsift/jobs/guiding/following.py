@@ -61,13 +61,13 @@ class Following:
 
     @property
     def empty(self) -> list[Entry]:
-        """The groups with no records. One that had some must not take others by its name alone."""
+        """The groups with no records."""
         entries = (own for at, own in enumerate(self.wishes.entries) if at not in self.origins)
-        return [replace(own, key="", split=0, strength=own.strength * (not own.key)) for own in entries]
+        return [replace(own, key="", split=0) for own in entries]
 
 
-def read_wishes(request: Request, units: Units, hashes: Ints) -> tuple[Plan, Wishes]:
-    """`hashes` are the records' as the guide's model would make them."""
+def read_wishes(request: Request, units: Units, hashes: Ints, usable: Flags) -> tuple[Plan, Wishes]:
+    """`hashes` are the records' as the guide's model would make them. Only `usable` ones can have a group."""
     linked, table = request.linked, request.given
     assert linked is not None
     guide, plan = linked.guide, _with_known(make_plan(linked), request.known.names)
@@ -76,7 +76,7 @@ def read_wishes(request: Request, units: Units, hashes: Ints) -> tuple[Plan, Wis
     if guide.id:
         given = table[resolve_columns(table, guide.id, guide.places.get("id", "id"))[0]]
     before = linked.model[1].memory.row_hashes if linked.model else None
-    wishes = RowFinder(units, given, ids, hashes, before, request.records.readable).wishes(plan.entries)
+    wishes = RowFinder(units, given, ids, hashes, before, usable).wishes(plan.entries)
     names = [name_key(entry.name) for entry in plan.entries]
     known = np.array([*(names.index(name_key(name)) for name in request.known.names), -1])
     known = known[request.known.labels][units.owners]

@@ -32,9 +32,10 @@ def make_plan(linked: Linked) -> Plan:
     codebook = linked.model[1] if linked.model else None
     stored = codebook.memory.guide.groups[: len(codebook.numbers)] if codebook else ()
     entries = _with_edits(stored, linked.guide.groups)
-    growing = np.array(
-        [at >= len(stored) or own.seeds != stored[at].seeds for at, own in enumerate(entries)], bool
-    )
+    # A group that was left with no records must not take others by its name alone.
+    idle = {Entry(name=own.name) for own in (codebook.memory.guide.groups[len(stored) :] if codebook else ())}
+    growing = [own.seeds != stored[at].seeds for at, own in enumerate(entries[: len(stored)])]
+    growing += [own not in idle for own in entries[len(stored) :]]
     survivors, labels = np.unique(_survivors(entries), return_inverse=True)
     merged = tuple(
         _joined(entries[survivor], [entries[at] for at in np.flatnonzero(labels == label)])

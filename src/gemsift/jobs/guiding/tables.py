@@ -46,7 +46,9 @@ class Settled:
 def follow_table(request: Request, units: Units, evidence: Evidence, fitter_of: Fit) -> Settled:
     assert request.linked is not None
     earlier = _earlier(request)
-    plan, wishes = read_wishes(request, units, earlier.hashes if earlier else evidence.hashes)
+    plan, wishes = read_wishes(
+        request, units, earlier.hashes if earlier else evidence.hashes, evidence.usable
+    )
     rows, count, notes = np.flatnonzero(evidence.usable), len(plan.entries), list(wishes.notes)
     start = plan.inherited[earlier.labels[rows]] if earlier else np.full(len(rows), -1)
     fixed = _with_copies(wishes.fixed[rows], evidence.hashes[rows])
@@ -98,10 +100,7 @@ def _with_copies(labels: Ints, hashes: Ints) -> Ints:
 
 
 def _pulls(request: Request, plan: Plan, wishes: Wishes, start: Ints, notes: list[str]) -> Floats:
-    """(records, groups) the log odds that keywords and examples give.
-
-    A keyword pulls the rows that the guide's model has not already placed by it.
-    """
+    """(records, groups) the log odds that keywords and examples give."""
     pulls = np.zeros((len(wishes.fixed), len(plan.entries)), np.float32)
     for label, entry in enumerate(plan.entries):
         drawn = wishes.examples == label
