@@ -32,19 +32,22 @@ if TYPE_CHECKING:
     from gemsift.features.term_clusters import TermClusters
     from gemsift.features.vectorizer import Vectorizer
     from gemsift.jobs.annotate import annotate
-    from gemsift.jobs.assign import Assigned, Model, assign, load
+    from gemsift.jobs.assign import Assigned, Classifier, Model, assign, load
     from gemsift.jobs.cluster import cluster
     from gemsift.jobs.compare import compare
     from gemsift.jobs.evaluate import evaluate
     from gemsift.jobs.extract import extract
     from gemsift.jobs.index import index
+    from gemsift.jobs.matches import Matches
     from gemsift.jobs.result import Result
     from gemsift.jobs.search import search
     from gemsift.jobs.sentiment import sentiment
     from gemsift.jobs.summarize import summarize
     from gemsift.jobs.train import train
+    from gemsift.jobs.training.result import Trained
     from gemsift.language.lexicons import stop_words
     from gemsift.retrieval.index import Index
+    from gemsift.retrieval.top import Hits
 
 __version__ = "0.1.0"
 __all__ = [
@@ -55,15 +58,18 @@ __all__ = [
     "Assigned",
     "Buckshot",
     "CategoryLSI",
+    "Classifier",
     "CoClustering",
     "DivisiveClustering",
     "FuzzyCoClustering",
     "GemsiftError",
     "GeneticHierarchy",
+    "Hits",
     "Index",
     "InformationGain",
     "InputError",
     "MSTClustering",
+    "Matches",
     "MissingExtraError",
     "Model",
     "ModelFileError",
@@ -75,6 +81,7 @@ __all__ = [
     "SparseFactorAnalysis",
     "SphericalKMeans",
     "TermClusters",
+    "Trained",
     "Vectorizer",
     "annotate",
     "assign",
@@ -130,6 +137,10 @@ _HOMES = {
     "annotate": "jobs.annotate",
     "sentiment": "jobs.sentiment",
     "summarize": "jobs.summarize",
+    "Classifier": "jobs.assign",
+    "Trained": "jobs.training.result",
+    "Matches": "jobs.matches",
+    "Hits": "retrieval.top",
     "stop_words": "language.lexicons",
 }
 

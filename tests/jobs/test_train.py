@@ -14,7 +14,7 @@ from gemsift import storage
 from gemsift.classification.views import NEARNESS
 from gemsift.cli import app
 from gemsift.errors import InputError, ModelFileError
-from gemsift.jobs import train_steps
+from gemsift.jobs.training import steps
 
 TOPICS = {
     "billing": "invoice refund charged payment price receipt",
@@ -260,10 +260,10 @@ def test_priors_move_the_predictions():
 
 def test_beyond_the_sample_the_last_fit_still_reads_every_row(monkeypatch):
     for name, rows in (("SAMPLE_ROWS", 200), ("COMPARED_ROWS", 100), ("BLOCK_ROWS", 150)):
-        monkeypatch.setattr(train_steps, name, rows)
+        monkeypatch.setattr(steps, name, rows)
     seen = []
-    lesson = train_steps.Lesson
-    monkeypatch.setattr(train_steps, "Lesson", lambda *given: seen.append(lesson(*given)) or seen[-1])
+    lesson = steps.Lesson
+    monkeypatch.setattr(steps, "Lesson", lambda *given: seen.append(lesson(*given)) or seen[-1])
     rows = pl.concat([tickets(600), pl.DataFrame({"text": ["sue you in court"], "team": ["legal"]})])
     model = gemsift.train(rows, label="team")
     assert model.training.compared == 100

@@ -36,7 +36,7 @@ def assign(
     output = None if output == Path("-") else output
     with working() as progress:
         from gemsift.jobs.assign import assign as run
-        from gemsift.results.assignments import as_csv
+        from gemsift.results.sheets import as_csv
 
         progress("Assigning")
         assigned = run(model, inputs, output=output, text=text or (), evidence=evidence, jobs=jobs)

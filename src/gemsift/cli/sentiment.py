@@ -51,7 +51,7 @@ def sentiment(
     output = None if piped else output
     with working() as progress:
         from gemsift.jobs.sentiment import sentiment as run
-        from gemsift.results.assignments import as_csv
+        from gemsift.results.sheets import as_csv
 
         result = run(
             inputs,

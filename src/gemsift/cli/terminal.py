@@ -85,7 +85,10 @@ def print_table(frame: Any) -> None:
     table = Table(*columns, box=None, pad_edge=False, collapse_padding=True, padding=(0, 1))
     for row in frame.rows():
         table.add_row(
-            *(f"{cell:.3f}" if isinstance(cell, float) else printable(str(cell or "")) for cell in row)
+            *(
+                f"{cell:.3f}" if isinstance(cell, float) else printable("" if cell is None else str(cell))
+                for cell in row
+            )
         )
     console().print(table)
 

@@ -82,7 +82,7 @@ def train(
     """
     with working() as progress:
         from gemsift.jobs.train import train as run
-        from gemsift.jobs.train_result import places
+        from gemsift.jobs.training.result import places
 
         trained = run(
             inputs,

@@ -29,7 +29,7 @@ class _StandIn:
         message = pickle.dumps((os.getcwd(), *request))
         with self.lock:
             process = self.process or subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                [sys.executable, "-P", "-c", f"import {__name__} as forks; forks.serve()"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
@@ -80,7 +80,7 @@ def fork_safe(function: Callable[Parameters, Output]) -> Callable[Parameters, Ou
     return call
 
 
-def _serve() -> None:
+def serve() -> None:
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     while requests.peek(1):  # type: ignore[union-attr]
         folder, function, arguments, options = pickle.load(requests)
@@ -91,7 +91,3 @@ def _serve() -> None:
             reply = pickle.dumps((True, error))
         replies.write(reply)
         replies.flush()
-
-
-if __name__ == "__main__":
-    _serve()

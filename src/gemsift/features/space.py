@@ -12,6 +12,7 @@ from gemsift.compute.dense import dense_product, principal_axes
 from gemsift.compute.sparse import count_matrix, group_sums, sparse_product
 from gemsift.errors import InputError
 from gemsift.features.documents import Documents
+from gemsift.features.encoders import STATIC
 from gemsift.features.pairs import Pairs, learn_pairs
 from gemsift.features.static import static_vectors
 from gemsift.features.svd import truncated_svd
@@ -19,8 +20,8 @@ from gemsift.features.transformer import load_transformer
 from gemsift.features.vocabulary import Vocabulary, learn_vocabulary
 from gemsift.features.weighting import tfidf
 
-#: The views that have fixed names. Any other view is a transformer's name or folder.
-LSI, STATIC, GIVEN = "lsi", "static", "given"
+#: With STATIC, the views that have fixed names. Any other view is a transformer's name or folder.
+LSI, GIVEN = "lsi", "given"
 # LSI helps by merging terms, so it needs far fewer dimensions than there are documents.
 _LSI_DIMENSIONS, _DOCUMENTS_A_DIMENSION = 200, 5
 # Grouping needs the subspace only roughly.
@@ -128,7 +129,7 @@ def learn_space(
             name,
             _means(name, raw[name][rows], languages[rows], documents.terms.language_count),
             1.0,
-            _probe(name),
+            probe_vector(name),
         )
         for name in names
     ]
@@ -150,7 +151,7 @@ def _means(view: str, raw: Floats, languages: Ints, count: int) -> Floats:
     return (means[[0] * count] if view == GIVEN else means).astype(np.float32)
 
 
-def _probe(view: str) -> Floats:
+def probe_vector(view: str) -> Floats:
     if view in (LSI, STATIC, GIVEN):
         return np.zeros(0, np.float32)
     return unit_rows(load_transformer(view)(["A short sentence shows which encoder this is."]))[0]
@@ -166,7 +167,7 @@ def _check(view: View, documents: Documents) -> None:
         )
     if view.name != GIVEN and width:
         raise InputError("This model was not fitted on your own vectors. Leave out vectors=.")
-    probe = _probe(view.name)
+    probe = probe_vector(view.name)
     if probe.shape != view.probe.shape or not np.allclose(probe, view.probe, atol=0.02):
         raise InputError(
             f"The encoder {view.name!r} has changed since this model was fitted. Restore it, or fit again."

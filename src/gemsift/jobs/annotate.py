@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -25,7 +26,6 @@ from gemsift.jobs.options import (
     checked_stemmer,
     with_paths,
 )
-from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.jobs.request import Progress
 from gemsift.language.conllu import CONLLU_MARK
 from gemsift.language.detection import detect_languages
@@ -40,6 +40,7 @@ from gemsift.results.annotations import Annotations, Record, entity_fields, rela
 from gemsift.results.entities import GRAPH_MARK
 from gemsift.results.model import BLOCK_DOCUMENTS
 from gemsift.storage import write_files
+from gemsift.targets import opening, refuse_foreign, refuse_overwriting
 
 _JSONL, _CONLLU, _GRAPHML = "jsonl", "conllu", "graphml"
 _SENTENCES, _ENTITIES, _RELATIONS, _PHRASES = _PARTS = ("sentences", "entities", "relations", "key_phrases")
@@ -195,13 +196,8 @@ def _check_outputs(outputs: list[tuple[Path | None, str]], inputs: Sequence[Path
         raise InputError("-o and --graph name the same file. Give each its own.")
     refuse_overwriting([path for path, _ in named], inputs)
     for path, kind in named:
-        if os.path.exists(path) and not _is_ours(path, kind):
-            raise InputError(f"{path} exists, and is not a {kind} file of gemsift's. Choose another name.")
+        refuse_foreign(path, partial(_is_ours, kind), f"a {kind} file of gemsift annotate")
 
 
-def _is_ours(path: Path, kind: str) -> bool:
-    if not (path.is_file() and os.access(path, os.R_OK)):
-        return False
-    with path.open("rb") as stream:
-        opening = stream.read(256)
-    return not opening or bool(_OPENINGS[kind].match(opening))
+def _is_ours(kind: str, path: Path) -> bool:
+    return bool(_OPENINGS[kind].match(opening(path, 256)))

@@ -17,18 +17,19 @@ from gemsift.features.corpus import gather_corpus
 from gemsift.features.units import units_of
 from gemsift.jobs.classify import class_probabilities, classify, explain
 from gemsift.jobs.options import PathLike, as_names, checked_jobs
-from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.jobs.table_evidence import read_evidence
 from gemsift.reading import Data, Records, join_texts, match_text_columns, read_records
 from gemsift.reading.measurements import match_known
 from gemsift.reading.merged_values import merge_values
 from gemsift.reading.wording import counted
-from gemsift.results.assignments import as_csv, assignment_table
+from gemsift.results.assignments import assignment_table
 from gemsift.results.classifier_file import CLASSIFIER, SavedClassifier, restore_classifier
 from gemsift.results.model import Codebook, Sorter
 from gemsift.results.model_file import MODEL_FILE, AnySorter, restore_model
+from gemsift.results.sheets import as_csv
 from gemsift.results.themes import unit_tables
 from gemsift.storage import Contents, damaged, unpack, write_files
+from gemsift.targets import refuse_overwriting
 
 _OTHER_FORMATS = frozenset(
     {".xlsx", ".xls", ".parquet", ".json", ".jsonl", ".tsv", ".gz", ".html", ".gemsift"}

@@ -10,7 +10,6 @@ from gemsift.classification.evidence import OTHER, evidence
 from gemsift.classification.views import TRANSFORMER, Reader, Tallies
 from gemsift.compute.arrays import Flags, Floats
 from gemsift.errors import InputError
-from gemsift.features.space import _probe
 from gemsift.reading import Records, join_texts, match_text_columns
 from gemsift.reading.columns import find_column
 from gemsift.reading.fields import Column
@@ -94,7 +93,9 @@ def explain(saved: SavedClassifier, records: Records, text: Sequence[str]) -> pl
 
 
 def probe_of(reader: Reader) -> Floats:
-    return _probe(reader.encoders[TRANSFORMER]) if TRANSFORMER in reader.encoders else np.zeros(0, np.float32)
+    return (
+        probe_of(reader.encoders[TRANSFORMER]) if TRANSFORMER in reader.encoders else np.zeros(0, np.float32)
+    )
 
 
 def _read(saved: SavedClassifier, records: Records, text: Sequence[str]) -> _Inputs:

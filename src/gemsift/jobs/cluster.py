@@ -11,19 +11,12 @@ from gemsift.compute.forks import fork_safe
 from gemsift.jobs.assign import Model
 from gemsift.jobs.documents import group_documents
 from gemsift.jobs.guiding.linking import Linked, open_guide
-from gemsift.jobs.options import (
-    PathLike,
-    as_kinds,
-    as_names,
-    checked_grammar,
-    checked_jobs,
-    checked_settings,
-    with_paths,
-)
+from gemsift.jobs.options import PathLike, as_kinds, as_names, checked_jobs, with_paths
 from gemsift.jobs.outputs import check_folder
 from gemsift.jobs.request import Progress, Settings
 from gemsift.jobs.requesting import Named, make_request
 from gemsift.jobs.result import Result
+from gemsift.jobs.settings import checked_grammar, checked_settings
 from gemsift.jobs.tables import segment_table
 from gemsift.reading import Data, Records, read_records
 

@@ -18,15 +18,9 @@ from gemsift.evaluation.matching import match_classes
 from gemsift.evaluation.shape import shape_scores
 from gemsift.features.corpus import gather_corpus
 from gemsift.jobs.fitting import Represented, represent, sort_by
-from gemsift.jobs.options import (
-    PathLike,
-    as_names,
-    checked_jobs,
-    checked_method,
-    checked_settings,
-    with_paths,
-)
+from gemsift.jobs.options import PathLike, as_names, checked_jobs, with_paths
 from gemsift.jobs.request import Progress, Settings
+from gemsift.jobs.settings import checked_method, checked_settings
 from gemsift.reading import Data, choose_columns, join_texts, read_records
 from gemsift.reading.columns import resolve_columns
 from gemsift.reading.measurements import read_labels

@@ -1,7 +1,6 @@
 """Write out the title, headings and paragraphs of documents."""
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -12,11 +11,11 @@ from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
 from gemsift.jobs.options import PathLike, checked_jobs, with_paths
-from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.reading import Data, Records, choose_columns, join_texts, read_records
 from gemsift.reading.documents.outline import sections
 from gemsift.reading.documents.parsing import parse
 from gemsift.storage import write_files
+from gemsift.targets import opening, refuse_foreign, refuse_overwriting
 
 _XML_START = b'<?xml version="1.0" encoding="UTF-8"?>\n<documents generator="gemsift">\n'
 _JSONL_START = re.compile(rb'\{"id": "(?:[^"\\]|\\.)*", "title": .*?, "text": .*?, "sections": \[')
@@ -70,7 +69,7 @@ def extract(
     path = None if output is None else Path(output).expanduser()
     format = _checked_format(format, path)
     if path:
-        _refuse_foreign(path)
+        refuse_foreign(path, _is_extraction, "a file of gemsift extract")
     if progress:
         progress("Reading")
     with threads(checked_jobs(jobs)):
@@ -91,15 +90,9 @@ def _checked_format(format: str | None, output: Path | None) -> str:
     return name
 
 
-def _refuse_foreign(path: Path) -> None:
-    """Only an earlier extraction is replaced."""
-    if os.path.isfile(path) and os.access(path, os.R_OK):
-        with path.open("rb") as stream:
-            start = stream.read(len(_XML_START)) + stream.readline()
-        if not start or start.startswith(_XML_START) or _JSONL_START.match(start):
-            return
-    if os.path.exists(path):
-        raise InputError(f"{path} exists, and gemsift extract did not write it. Name another file with -o.")
+def _is_extraction(path: Path) -> bool:
+    start = opening(path, len(_XML_START))
+    return start.startswith(_XML_START) or bool(_JSONL_START.match(start))
 
 
 def _from_files(records: Records) -> Iterator[dict[str, Any]]:

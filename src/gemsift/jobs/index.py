@@ -9,6 +9,7 @@ import polars as pl
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
+from gemsift.features.encoders import checked_encoder
 from gemsift.jobs.ids import as_ids, check_ids, is_id, named_ids
 from gemsift.jobs.options import (
     PathLike,
@@ -18,14 +19,14 @@ from gemsift.jobs.options import (
     checked_stop_words,
     with_paths,
 )
-from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.language.lexicons import lexicon
 from gemsift.reading import Data, choose_columns, join_texts, match_text_columns, read_records
 from gemsift.reading.columns import find_column, resolve_columns
 from gemsift.reading.wording import counted, listed
 from gemsift.retrieval.catalogue import Catalogue
-from gemsift.retrieval.index import Index, checked_encoder
+from gemsift.retrieval.index import Index
 from gemsift.retrieval.index_file import check_replaceable
+from gemsift.targets import refuse_overwriting
 
 _DEFAULTS = {"encoder": "static", "language": None, "stop_words": None, "stemmer": "snowball"}
 

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,32 +10,27 @@ from typing import Any
 import polars as pl
 
 from gemsift.compute.forks import fork_safe
-from gemsift.errors import InputError, OutputError
+from gemsift.errors import OutputError
 from gemsift.jobs.guiding.linking import GUIDE_FILE
-from gemsift.jobs.sparing import EarlierRun, checksum, is_among
+from gemsift.jobs.sparing import EarlierRun, checksum
 from gemsift.reading.wording import counted
 from gemsift.report import render_report
-from gemsift.results.assignments import as_csv
 from gemsift.results.entities import GRAPH_FILE
 from gemsift.results.grouping import Group, Grouping
 from gemsift.results.guide_text import guide_text
 from gemsift.results.model import Codebook
 from gemsift.results.model_file import MODEL_FILE, AnySorter, pack_model
 from gemsift.results.segments import Segmentation
+from gemsift.results.sheets import as_csv
 from gemsift.results.structures import Taxon
 from gemsift.storage import write_files
+from gemsift.targets import refuse_overwriting
 
 REPORT_FILE, _WORKBOOK = "report.html", "groups.xlsx"
 _TAXONOMY, _SENTENCES = "taxonomy.json", "sentences.csv"
 _FILES = (REPORT_FILE, "assignments.csv", "groups.json", GUIDE_FILE, MODEL_FILE)
 # The files that only some runs write.
 _OPTIONAL = (_TAXONOMY, GRAPH_FILE, _SENTENCES, _WORKBOOK)
-
-
-def refuse_overwriting(outputs: Iterable[Path], inputs: Sequence[Path]) -> None:
-    for output in filter(os.path.exists, outputs):
-        if is_among(output, inputs):
-            raise InputError(f"Writing {output} would overwrite the input. Choose another place with -o.")
 
 
 def check_folder(folder: Path, inputs: Sequence[Path]) -> None:

@@ -14,6 +14,7 @@ from gemsift.reading.records import Records
 from gemsift.reading.wording import counted, listed
 from gemsift.results.scores import Scores
 from gemsift.storage import write_files
+from gemsift.targets import refuse_foreign
 
 _EXAMPLES = 3
 
@@ -90,10 +91,7 @@ def _check_picture(path: Path) -> None:
 
     if path.suffix.lower() not in FORMATS:
         raise InputError(f"--curve: name a file that ends in {' or '.join(FORMATS)}, not {path.name}.")
-    if path.is_file() and not is_curve(path):
-        raise InputError(
-            f"--curve: {path} exists, and is not a curve that gemsift drew. Choose another name."
-        )
+    refuse_foreign(path, is_curve, "a curve that gemsift drew", "--curve")
 
 
 def _draw(path: Path, curve: pl.DataFrame, caption: str) -> None:

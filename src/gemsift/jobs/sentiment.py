@@ -13,14 +13,14 @@ from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
 from gemsift.jobs.options import PathLike, as_names, checked_jobs, with_paths
-from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.language.lexicons import language_codes, lexicon
 from gemsift.language.sentiment import COVERED, NEUTRAL, checked_language, read_sentiment
 from gemsift.reading import Data, choose_columns, join_texts, read_records
 from gemsift.reading.columns import resolve_columns
 from gemsift.reading.wording import counted
-from gemsift.results.assignments import as_csv
+from gemsift.results.sheets import as_csv, input_names
 from gemsift.storage import write_files
+from gemsift.targets import opening, refuse_foreign, refuse_overwriting
 
 _SCORE, _NOTE = "sentiment", "sentiment_note"
 _NO_TEXT = "no words"
@@ -149,12 +149,7 @@ def _coverage_note(rows: int, covered: Sequence[str]) -> str:
 
 def _beside(given: pl.DataFrame, own: pl.DataFrame) -> pl.DataFrame:
     """The user's columns, renamed where they clash, and then gemsift's."""
-    for clash in [name for name in own.columns if name in given.columns]:
-        name = clash
-        while name in given.columns:
-            name += "_input"
-        given = given.rename({clash: name})
-    return given.hstack(own)
+    return given.rename(input_names(own.columns, given.columns)).hstack(own)
 
 
 def _summary(scores: pl.Series, groups: pl.Series | None) -> pl.DataFrame:
@@ -182,17 +177,6 @@ def _check_output(path: Path, inputs: Sequence[Path]) -> None:
     refuse_overwriting([path], inputs)
     if path.suffix.lower() not in ("", ".csv", ".txt"):
         raise InputError(f"The scores are written as CSV, so {path.name} would mislead. Name a .csv file.")
-    if os.path.isfile(path) and not _may_be_replaced(path):
-        raise InputError(
-            f"{path} exists, and gemsift sentiment did not write it. Remove it, or choose another with -o."
-        )
-
-
-def _may_be_replaced(path: Path) -> bool:
-    """Whether the file is empty or an earlier result. A quoted column name may hold a line break."""
-    try:
-        with path.open("rb") as stream:
-            opening = stream.read(_LONGEST_HEADER)
-    except OSError:
-        return False
-    return not opening or f",{_SCORE},{_NOTE}\n".encode() in opening
+    # A quoted column name may hold a line break.
+    header = f",{_SCORE},{_NOTE}\n".encode()
+    refuse_foreign(path, lambda own: header in opening(own, _LONGEST_HEADER), "a file of gemsift sentiment")

@@ -11,14 +11,11 @@ from gemsift.errors import ModelFileError
 from gemsift.jobs.guiding.linking import GUIDE_FILE
 from gemsift.results.model_file import MODEL_FILE, kept_model_file
 from gemsift.storage import unpack
+from gemsift.targets import is_among
 
 
 def checksum(content: bytes) -> str:
     return sha256(content).hexdigest()
-
-
-def is_among(path: Path, files: Sequence[Path]) -> bool:
-    return any(os.path.exists(file) and path.samefile(file) for file in files)
 
 
 @dataclass(frozen=True)

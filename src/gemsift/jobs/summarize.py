@@ -1,6 +1,5 @@
 """Summarise each record, each group of records, or the whole input, in its own sentences."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,6 @@ from gemsift.describe.summaries import Length
 from gemsift.errors import InputError
 from gemsift.features.corpus import gather_corpus
 from gemsift.jobs.options import PathLike, as_names, checked_jobs, whole_number, with_paths
-from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.language.lexicons import lexicon
 from gemsift.language.terms import Analyzer
 from gemsift.reading import Columns, Data, Records, choose_columns, join_texts, read_records
@@ -24,8 +22,9 @@ from gemsift.reading.columns import resolve_columns
 from gemsift.reading.where import select_rows
 from gemsift.reading.wording import counted
 from gemsift.results.grouping import OWN_COLUMNS
-from gemsift.results.summaries import Summaries, is_summary_file
+from gemsift.results.summaries import Summaries, starts_summaries
 from gemsift.storage import write_files
+from gemsift.targets import opening, refuse_foreign, refuse_overwriting
 
 _SENTENCES = 3
 # Each sentence of a summary costs a pass over the text, so the length is bounded.
@@ -198,5 +197,4 @@ def _check_output(path: Path, inputs: Sequence[Path]) -> None:
         raise InputError(
             f"Summaries are written as CSV or JSON Lines, not as {path.name}. Name a .csv or .jsonl file."
         )
-    if os.path.isfile(path) and not is_summary_file(path):
-        raise InputError(f"{path} exists, and holds no summaries. Choose another file with -o, or remove it.")
+    refuse_foreign(path, lambda own: starts_summaries(opening(own)), "a file of gemsift summarize")

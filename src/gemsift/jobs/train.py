@@ -22,16 +22,16 @@ from gemsift.jobs.options import (
     checked_jobs,
     checked_stemmer,
     checked_stop_words,
-    view_names,
     whole_number,
     with_paths,
 )
 from gemsift.jobs.request import Progress
-from gemsift.jobs.train_examples import gather_examples
-from gemsift.jobs.train_findings import gather_findings
-from gemsift.jobs.train_labels import Priors, read_priors
-from gemsift.jobs.train_result import Trained, checked_places
-from gemsift.jobs.train_steps import Plan, run_steps
+from gemsift.jobs.settings import view_names
+from gemsift.jobs.training.examples import gather_examples
+from gemsift.jobs.training.findings import gather_findings
+from gemsift.jobs.training.labels import Priors, read_priors
+from gemsift.jobs.training.result import Trained, checked_places
+from gemsift.jobs.training.steps import Plan, run_steps
 from gemsift.language.lexicons import lexicon
 from gemsift.reading import Columns, Data, Records, choose_columns, read_records
 from gemsift.reading.columns import resolve_columns

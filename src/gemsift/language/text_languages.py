@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from gemsift.compute.arrays import Flags, Ints
-from gemsift.language.detection import _LEAD, _USUAL, _hits, _look_up, _script
+from gemsift.language.detection import LEAD, USUAL, count_hits, look_up, script_of
 from gemsift.language.lexicons import language_codes, lexicon
 from gemsift.language.tokens import Tokens
 
@@ -28,13 +28,13 @@ def guess_languages(tokens: Tokens, english: Flags, written: Flags) -> tuple[Int
         english: (words,) further words that count for English, since many a review has no function word.
         written: (words,) those that the text's author wrote.
     """
-    _, listed, bits = _look_up(tokens, np.arange(len(tokens.counts)), language_codes())
-    counts = _hits(tokens, listed, bits).counts
+    _, listed, bits = look_up(tokens, np.arange(len(tokens.counts)), language_codes())
+    counts = count_hits(tokens, listed, bits).counts
     rivals, against = counts[:, 1:].argmax(axis=1) + 1, counts[:, 1:].max(axis=1).astype(np.int64)
-    leads = against - counts[:, 0] - count_flagged(tokens, english).clip(0, _LEAD)
+    leads = against - counts[:, 0] - count_flagged(tokens, english).clip(0, LEAD)
     guesses = np.where(leads > 0, rivals, np.where(leads < 0, 0, -1))
     lengths = count_flagged(tokens, written)
-    sure = (np.abs(leads) >= _LEAD) | ((leads < 0) & (against == 0)) | (lengths == 0)
+    sure = (np.abs(leads) >= LEAD) | ((leads < 0) & (against == 0)) | (lengths == 0)
     if tokens.lines.isascii():
         return guesses, sure
     accented = ~np.fromiter(map(str.isascii, tokens.words), bool, len(tokens.words))
@@ -64,7 +64,7 @@ def _other_scripts(tokens: Tokens, candidates: Flags) -> dict[str, Flags]:
 
 
 def _writing(letter: str) -> str:
-    return "CJK" if _script(letter) in ("HIRAGANA", "KATAKANA") else _script(letter)
+    return "CJK" if script_of(letter) in ("HIRAGANA", "KATAKANA") else script_of(letter)
 
 
 @cache
@@ -76,4 +76,4 @@ def _languages_in(script: str) -> list[int]:
         for at, code in enumerate(codes)
         if any(_writing(word[0]) == script for word in lexicon(code).function_words)
     ]
-    return sorted(found, key=lambda at: codes[at] not in _USUAL)
+    return sorted(found, key=lambda at: codes[at] not in USUAL)

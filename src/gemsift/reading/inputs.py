@@ -94,7 +94,7 @@ def _entries(paths: list[str], skip: Path | None) -> list[Entry]:
     entries = []
     for given, name in zip(paths, names, strict=True):
         if given == "-":
-            entries.append(_held(_standard_input(), name, None))
+            entries.append(_held(standard_input(), name, None))
         elif (path := _existing(given)).is_dir():
             entries += list_folder(path, skip, prefix=f"{name}/" if len(paths) > 1 else "")
         else:
@@ -120,13 +120,13 @@ def _held(data: bytes, name: str, file: Path | None) -> Entry:
 def _read_path(given: str, skip: Path | None) -> Records:
     name = _name(given)
     if given == "-":
-        return _read_one(_standard_input(), name, None)
+        return _read_one(standard_input(), name, None)
     if (path := _existing(given)).is_dir():
         return _read_entries(list_folder(path, skip), name)
     return _read_one(read_file(path, name), name, path.resolve())
 
 
-def _standard_input() -> bytes:
+def standard_input() -> bytes:
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError('"-" means standard input, but nothing is piped in. Pipe the data, or name a file.')
     if not hasattr(sys.stdin, "buffer"):  # As in notebooks and some test runners.

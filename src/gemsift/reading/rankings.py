@@ -20,7 +20,7 @@ from gemsift.reading.decoding import display_name, read_file, to_utf8
 from gemsift.reading.delimited import read_delimited
 from gemsift.reading.fields import NUMBER, Field
 from gemsift.reading.formats import format_suffix, read_content
-from gemsift.reading.inputs import _standard_input, read_records
+from gemsift.reading.inputs import read_records, standard_input
 from gemsift.reading.numbers import parse_numbers
 from gemsift.reading.objects import as_list
 from gemsift.reading.records import Records, make_records
@@ -96,7 +96,7 @@ def _read_path(given: str, role: _Role) -> Records:
     if given != "-" and (not path.exists() or path.is_dir()):
         raise InputError(f'There is no file "{given}" to read {role.name} from. Check the path.')
     source = "standard input" if given == "-" else display_name(path.name)
-    content = _standard_input() if given == "-" else read_file(path, source)
+    content = standard_input() if given == "-" else read_file(path, source)
     if not content or content.isspace():
         raise InputError(f"{source} is empty, and should hold {role.name}.")
     text, notes = (b"", []) if content.startswith(_BINARY_STARTS) else to_utf8(content, source)

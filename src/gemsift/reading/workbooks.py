@@ -36,7 +36,7 @@ def read_workbook(data: bytes, source: str) -> Records:
     try:
         _check_size(data, source)
         book = fastexcel.read_excel(data)
-        sheets = _sheets_as_text(book)
+        sheets = sheets_as_text(book)
         if not sheets:
             return make_records(pl.DataFrame(), source)
         name = max(sheets, key=lambda name: _amount(sheets[name]))
@@ -69,7 +69,7 @@ def _check_size(data: bytes, source: str) -> None:
                     check_shape(int(corner[2]), columns, source)
 
 
-def _sheets_as_text(book: "ExcelReader") -> dict[str, pl.DataFrame]:
+def sheets_as_text(book: "ExcelReader") -> dict[str, pl.DataFrame]:
     """The sheets that hold anything; hidden ones only when there are no others."""
     visible, hidden = {}, {}
     for name in book.sheet_names:

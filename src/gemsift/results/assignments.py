@@ -1,6 +1,5 @@
-"""The table of each record's group, and its form as a CSV file."""
+"""The table of each record's group."""
 
-import io
 from collections.abc import Mapping
 
 import numpy as np
@@ -10,10 +9,7 @@ from gemsift.compute.arrays import Ints
 from gemsift.language.answers import REASONS
 from gemsift.reading import Records
 from gemsift.results.model import Codebook, Verdicts
-
-# What a spreadsheet would run as a formula, unless it is a number or a dash for "none".
-_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
-_HARMLESS = r"^\s*([+-]\s?[$€£]?[\d.,']*\d[\d.,']*([eE][+-]?\d+)?\s?[%€]?|[+-]+)\s*$"
+from gemsift.results.sheets import input_names
 
 
 def assignment_table(
@@ -59,33 +55,5 @@ def reason_notes(verdicts: Verdicts) -> pl.Series:
 
 
 def beside(own: Mapping[str, pl.Series], table: pl.DataFrame) -> pl.DataFrame:
-    """gemsift's columns and then the input's, whose names get "_input" where they clash."""
-    columns, names = dict(own), {*own, *table.columns}
-    for column in table:
-        name = column.name
-        if name in own:
-            while name in names:
-                name += "_input"
-            names.add(name)
-        columns[name] = column
-    return pl.DataFrame(columns)
-
-
-def as_csv(table: pl.DataFrame) -> bytes:
-    """UTF-8 CSV in which an apostrophe keeps any cell that looks like a formula as text."""
-
-    def inert(cells: pl.Series) -> pl.Series:
-        risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
-        return ("'" + cells).zip_with(risky, cells) if risky.any() else cells
-
-    texts = (pl.String, pl.Categorical, pl.Enum)
-    columns = [inert(column.cast(pl.String)) if column.dtype in texts else column for column in table]
-    buffer = io.BytesIO()
-    # The header is written as a row, since escaping could make two names alike.
-    pl.DataFrame([inert(pl.Series(table.columns)).to_list()], orient="row").write_csv(
-        buffer, include_header=False
-    )
-    pl.DataFrame({str(at): column for at, column in enumerate(columns)}).write_csv(
-        buffer, include_header=False
-    )
-    return buffer.getvalue()
+    """gemsift's columns and then the input's."""
+    return pl.DataFrame(own).hstack(table.rename(input_names(own, table.columns)))

@@ -2,19 +2,16 @@
 
 import io
 from dataclasses import dataclass
-from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
 from gemsift.compute.arrays import Ints
-from gemsift.results.assignments import as_csv
+from gemsift.results.sheets import as_csv
 
 _SENTENCE = ("row", "start", "end", "text")
 _CSV_HEADER_END = b",summary,summary_rows,key_phrases\n"
-# A first line longer than this is not one that gemsift wrote.
-_LONGEST_LINE = 1 << 22
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -83,12 +80,7 @@ class Summaries:
         return repr(self.table)
 
 
-def is_summary_file(path: Path) -> bool:
-    """Whether a file is empty, or starts as `Summaries` are written."""
-    try:
-        with path.open("rb") as stream:
-            line = stream.readline(_LONGEST_LINE)
-    except OSError:
-        return False
+def starts_summaries(line: bytes) -> bool:
+    """Whether a file with this first line is as `Summaries` are written."""
     keys = (b'"summary":', b'"sentences":[', b'"key_phrases":[')
-    return not line or line.endswith(_CSV_HEADER_END) or all(key in line for key in keys)
+    return line.endswith(_CSV_HEADER_END) or all(key in line for key in keys)

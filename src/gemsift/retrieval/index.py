@@ -10,11 +10,12 @@ import numpy as np
 
 from gemsift.compute.arrays import Flags
 from gemsift.errors import InputError
+from gemsift.features.encoders import checked_encoder
 from gemsift.language.lexicons import lexicon
 from gemsift.language.terms import Analyzer
 from gemsift.retrieval.catalogue import Catalogue
 from gemsift.retrieval.index_file import read_index, restore_catalogue, restore_parts, write_index
-from gemsift.retrieval.parts import NONE, STATIC, Parts
+from gemsift.retrieval.parts import STATIC, Parts
 from gemsift.retrieval.ranks import RANKS, checked_rank, wording_of
 from gemsift.retrieval.snippets import Snippet, make_snippet
 from gemsift.retrieval.top import Hits, no_hits
@@ -209,15 +210,3 @@ def _checked_top(top: Any, queries: int) -> int:
     if isinstance(top, bool) or not isinstance(top, int | np.integer) or not 1 <= top <= most:
         raise InputError(f"--top must be a whole number from 1 to {most:,}, not {top!r}.")
     return int(top)
-
-
-def checked_encoder(encoder: str | os.PathLike[str] | None) -> str:
-    """A folder is kept by its full path."""
-    name = NONE if encoder is None else os.fspath(encoder).strip()
-    if name.lower() in (STATIC, NONE):
-        return name.lower()
-    if name and (folder := Path(name).expanduser()).is_dir():
-        return str(folder.resolve())
-    if "/" not in name:
-        raise InputError(f"--encoder: {name!r} is not static, none, a folder, or a name on the hub.")
-    return name

@@ -20,6 +20,7 @@ from gemsift.retrieval.postings import Postings
 from gemsift.retrieval.strings import Strings
 from gemsift.retrieval.vectors import Vectors
 from gemsift.storage import Contents
+from gemsift.targets import refuse_foreign
 
 KIND = "index"
 Model = TypeVar("Model", bound=Latent)
@@ -29,8 +30,7 @@ def check_replaceable(path: Path) -> None:
     """Refuse to write over anything but an index, or an empty file."""
     if os.path.isdir(path):
         raise InputError(f"{path} is a folder, and an index is one file. Name one, such as docs.index.")
-    if os.path.isfile(path) and path.stat().st_size and storage.kind_of(path) != KIND:
-        raise InputError(f"{path} is there already, and is not a gemsift index. Choose another name.")
+    refuse_foreign(path, lambda own: storage.kind_of(own) == KIND, "a gemsift index")
 
 
 def write_index(path: Path, parts: Parts, catalogue: Catalogue) -> None:

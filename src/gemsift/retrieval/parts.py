@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, unit_rows
 from gemsift.errors import InputError
+from gemsift.features.encoders import NONE, STATIC
 from gemsift.language.cleaning import strip_markup
 from gemsift.language.terms import Analyzer
 from gemsift.retrieval.collection import BLOCK_ROWS, SAMPLE, Collection, read_collection
@@ -19,7 +20,6 @@ from gemsift.retrieval.queries import QueryReader
 from gemsift.retrieval.strings import Strings
 from gemsift.retrieval.vectors import Vectors
 
-STATIC, NONE = "static", "none"
 # What was learned from a full sample still serves a collection that has grown by this factor.
 _GROWTH = 1.5
 # The same transformer gives a text the same vector, but for rounding.

@@ -7,7 +7,7 @@ import polars as pl
 from gemsift.errors import InputError
 from gemsift.reading.documents.outline import Block, Document, UnreadableError, compose, table_row
 from gemsift.reading.formats import is_workbook, read_content
-from gemsift.reading.workbooks import _sheets_as_text
+from gemsift.reading.workbooks import sheets_as_text
 
 
 def read(data: bytes, name: str) -> Document:
@@ -21,7 +21,7 @@ def read(data: bytes, name: str) -> Document:
     else:
         import fastexcel
 
-        sheets = _sheets_as_text(fastexcel.read_excel(data))
+        sheets = sheets_as_text(fastexcel.read_excel(data))
         blocks = [block for sheet, cells in sheets.items() for block in ((1, sheet), *_rows(cells))]
     document = compose(blocks)
     return Document(None, document.text, document.levels)  # Neither a header nor "Sheet1" is a title.

@@ -10,7 +10,7 @@ from gemsift.classification.splits import thinned
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
 from gemsift.compute.hashing import content_hashes, row_hashes, scramble
 from gemsift.errors import InputError
-from gemsift.jobs.train_labels import Labels, giveaway, read_classes
+from gemsift.jobs.training.labels import Labels, giveaway, read_classes
 from gemsift.reading import Columns, Records, join_texts
 from gemsift.reading.fields import Column, Field
 from gemsift.reading.measurements import read_measurements

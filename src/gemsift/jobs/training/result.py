@@ -1,21 +1,21 @@
 """What `train` returns, and how it is saved without harm to anything of the user's."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gemsift.compute.forks import fork_safe
-from gemsift.errors import InputError, ModelFileError, OutputError
+from gemsift.errors import InputError
 from gemsift.jobs.assign import Assigned, Classifier
 from gemsift.jobs.options import PathLike
-from gemsift.jobs.outputs import refuse_overwriting
 from gemsift.report.classifier import MARK, headline, render_training, render_training_summary
 from gemsift.results.classifier import Assessment, CandidateScore, ClassScore, Suspect, Training
 from gemsift.results.classifier_file import CLASSIFIER, pack_classifier
 from gemsift.results.model_file import MODEL_FILE
-from gemsift.storage import unpack, write_files
+from gemsift.storage import kind_of, write_files
+from gemsift.targets import refuse_foreign, refuse_overwriting
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -91,30 +91,10 @@ def checked_places(
     refuse_overwriting(filter(None, (model, page)), inputs)
     if model and page and os.path.realpath(model) == os.path.realpath(page):
         raise InputError(f"The model and the report cannot both be {model}. Give --report another name.")
-    _check_free(model, _is_classifier, "a gemsift classifier", "-o")
-    _check_free(
-        page, lambda path: MARK.encode() in path.read_bytes(), "a report of gemsift train", "--report"
-    )
+    if model:
+        refuse_foreign(model, lambda path: kind_of(path) == CLASSIFIER, "a gemsift classifier")
+    if page:
+        refuse_foreign(
+            page, lambda path: MARK.encode() in path.read_bytes(), "a report of gemsift train", "--report"
+        )
     return model, page
-
-
-def _check_free(path: Path | None, is_ours: Callable[[Path], bool], what: str, option: str) -> None:
-    try:
-        if (
-            path is None
-            or not os.path.exists(path)
-            or (path.is_file() and (not path.stat().st_size or is_ours(path)))
-        ):
-            return
-    except OSError as error:
-        raise OutputError(
-            f"Could not read {path}: {error.strerror}. Choose another place with {option}."
-        ) from error
-    raise InputError(f"{path} exists and is not {what}. Move it, or choose another place with {option}.")
-
-
-def _is_classifier(path: Path) -> bool:
-    try:
-        return unpack(path).manifest.get("kind") == CLASSIFIER
-    except ModelFileError:
-        return False

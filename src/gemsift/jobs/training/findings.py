@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from gemsift.classification.splits import RESUBSTITUTION
-from gemsift.jobs.train_examples import Examples
-from gemsift.jobs.train_steps import SAMPLE_ROWS, Outcome, Plan
+from gemsift.jobs.training.examples import Examples
+from gemsift.jobs.training.steps import SAMPLE_ROWS, Outcome, Plan
 from gemsift.reading import Columns, Records
 from gemsift.reading.wording import counted
 from gemsift.results.classifier import CandidateScore, ClassScore, Suspect, Training

@@ -26,7 +26,7 @@ from gemsift.classification.views import (
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import map_blocks, side_by_side
 from gemsift.jobs.request import Progress
-from gemsift.jobs.train_examples import Examples
+from gemsift.jobs.training.examples import Examples
 from gemsift.results.classifier import Assessment, assess
 
 #: The vocabulary and the assessment come from this many rows. Only the last fit reads more.
