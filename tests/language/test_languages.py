@@ -97,3 +97,7 @@ def test_an_unknown_language_lists_the_choices():
     assert gemsift.stop_words("pt-BR") == gemsift.stop_words("pt")
     with pytest.raises(gemsift.InputError, match="Choose from en, ar"):
         gemsift.stop_words("klingon")
+
+
+def test_one_word_that_another_language_shares_does_not_decide():
+    assert detect_languages(tokenize(["blue car", "red car", "fast car", "green bicycle"])) == ("en",)
