@@ -17,6 +17,12 @@ Inputs = Annotated[
     typer.Argument(metavar="INPUT...", help="Files or folders, or - for standard input.", readable=False),
 ]
 Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", help="Threads to use. [default: all cores]")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster, such as tcp://10.0.0.5:8786."
+    ),
+]
 Text = Annotated[
     list[str] | None,
     typer.Option(
