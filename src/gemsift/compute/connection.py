@@ -1,0 +1,70 @@
+"""Connect to the Dask cluster that the user names, and check that it can do the work."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any
+
+from gemsift.compute.workers import Workers
+from gemsift.errors import InputError, MissingExtraError
+
+# Seconds: long enough for a scheduler that is there, short enough that a mistyped address is soon told.
+_PATIENCE = 5
+
+
+@contextmanager
+def connected(scheduler: str | None, client: Any | None) -> Iterator[Workers]:
+    """The cluster's workers. At the end their work is cancelled, and a client of the user's stays open."""
+    if not (find_spec("dask") and find_spec("distributed")):
+        raise MissingExtraError("Running on a cluster needs Dask. Run: pip install 'gemsift[dask]'")
+    with ExitStack() as stack:
+        client = stack.enter_context(closing(_connect(scheduler))) if client is None else _usable(client)
+        _check_workers(client)
+        yield stack.enter_context(closing(Workers(client)))
+
+
+def _connect(address: Any) -> Any:
+    from distributed import Client
+
+    # Given no address, Dask would use a configured one or start a cluster.
+    if not isinstance(address, str) or not address.strip():
+        raise InputError(f"A scheduler is an address such as tcp://127.0.0.1:8786, not {address!r}.")
+    try:
+        return Client(address.strip(), timeout=_PATIENCE, set_as_default=False, name="gemsift")
+    except OSError as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address}. Use the address that `dask scheduler` printed."
+        ) from error
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"Cannot use {address!r} as a scheduler's address, such as tcp://127.0.0.1:8786: {error}"
+        ) from error
+
+
+def _usable(client: Any) -> Any:
+    from distributed import Client
+
+    if not isinstance(client, Client):
+        raise InputError(
+            f"client must be a dask.distributed.Client, not a {type(client).__name__}. "
+            "Give an address as scheduler."
+        )
+    if client.asynchronous or client.status != "running":
+        raise InputError("The Dask client is closed or asynchronous. Give an open, ordinary client.")
+    return client
+
+
+def _check_workers(client: Any) -> None:
+    ours, theirs = version("gemsift"), client.run(version, "gemsift", on_error="return")
+    if not theirs:
+        address = client.scheduler.address
+        raise InputError(f"The Dask scheduler at {address} has no workers. Run: dask worker {address}")
+    for worker, found in sorted(theirs.items()):
+        # A worker that has just died does not answer, and its work will go to the others.
+        if found != ours and not isinstance(found, OSError):
+            has = f"gemsift {found}" if isinstance(found, str) else "no gemsift"
+            raise InputError(
+                f"The Dask worker at {worker} has {has}, and this is gemsift {ours}. "
+                f"On every worker, run: pip install 'gemsift[dask]=={ours}'"
+            )

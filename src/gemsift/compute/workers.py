@@ -1,0 +1,185 @@
+"""Send parts to Dask's workers, and take their results in order.
+
+Everything travels as pickled bytes inside a task, never as scattered data. The scheduler can therefore
+rebuild whatever a lost worker held, and it needs no gemsift of its own.
+"""
+
+import operator
+import pickle
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from importlib.metadata import version
+from typing import Any
+from uuid import uuid4
+from weakref import WeakSet
+
+from gemsift.compute.blocks import threads
+from gemsift.compute.remote import is_delayed
+from gemsift.errors import GemsiftError, InputError
+
+# Parts in flight for each thread: one running, and enough waiting that a slow part idles no other worker.
+_AHEAD = 3
+# Seconds between looks at who is in the cluster, and without any worker before the job is given up.
+_LOOK_EVERY, _GRACE = 2.0, 30.0
+
+
+class Workers:
+    """The workers behind one client."""
+
+    def __init__(self, client: Any) -> None:
+        self._client, self._version = client, version("gemsift")
+        self._futures: WeakSet[Any] = WeakSet()
+        self._known: dict[str, int] = {}
+        self._looked = -_LOOK_EVERY
+
+    def map(self, function: Callable[[Any, Any], Any], items: Iterable[Any], shared: Any) -> Iterator[Any]:
+        """`function(shared, item)` of each item, each on the worker with the least still to do."""
+        work = self.share(function, shared)
+        flying: deque[tuple[str | None, Any]] = deque()
+        for item in items:
+            place = self._idlest(Counter(place for place, future in flying if not future.done()))
+            flying.append((place, self.submit(operator.call, work, self._parcel(item), place=place)))
+            while len(flying) >= _AHEAD * max(sum(self._threads().values()), 1):
+                yield self.result(flying.popleft()[1])
+        while flying:
+            yield self.result(flying.popleft()[1])
+
+    def hold(self, items: Iterable[Any]) -> "Held":
+        """Deal the items out to the workers, in proportion to their threads."""
+        loads: Counter[str | None] = Counter()
+        blocks = []
+        for item in items:
+            place = self._idlest(loads)
+            loads[place] += 1
+            parcel = self._parcel(item)
+            blocks.append(
+                (place, parcel if is_delayed(item) else self.submit(pickle.loads, parcel, place=place))
+            )
+        return Held(self, blocks)
+
+    def share(self, function: Callable[[Any, Any], Any], shared: Any) -> Any:
+        """The future of a `_Work`. It is sent once, and the workers copy it from each other."""
+        return self.submit(pickle.loads, _dumps(_Work(self._version, _dumps((function, shared)))))
+
+    def submit(self, function: Callable[..., Any], *arguments: Any, place: str | None = None) -> Any:
+        import dask
+
+        hint = {"workers": [place], "allow_other_workers": True} if place else {}
+        # Dask's advice on large tasks is to scatter them, and scattered data dies with its worker.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+            future = self._client.submit(function, *arguments, key=f"gemsift-{uuid4().hex}", **hint)
+        self._futures.add(future)
+        return future
+
+    def result(self, future: Any) -> Any:
+        """What a `_Work` returned, or its error raised."""
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        try:
+            failed, outcome = pickle.loads(self._wait(future))
+        except KilledWorker as error:
+            raise InputError(
+                "One part of the job ended every Dask worker that tried it, most likely for want of memory. "
+                "Raise the workers' --memory-limit, or give each fewer threads."
+            ) from error
+        except CancelledError as error:
+            raise InputError("The Dask scheduler stopped or cancelled the job. See its log.") from error
+        if failed:
+            raise outcome
+        return outcome
+
+    def close(self) -> None:
+        """Cancel what has not run, and free what the workers hold."""
+        if self._client.status == "running" and (futures := list(self._futures)):
+            self._client.cancel(futures)
+
+    def _wait(self, future: Any) -> bytes:
+        staffed = time.monotonic()
+        while True:
+            try:
+                return future.result(timeout=_LOOK_EVERY)
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+            if self._threads():
+                staffed = time.monotonic()
+            elif time.monotonic() - staffed > _GRACE:
+                raise InputError("Every Dask worker has left the cluster. Start some, and run the job again.")
+
+    def _parcel(self, item: Any) -> Any:
+        if not is_delayed(item):
+            return _dumps(item)
+        future = self._client.compute(item)
+        self._futures.add(future)
+        return future
+
+    def _threads(self) -> dict[str, int]:
+        if time.monotonic() - self._looked >= _LOOK_EVERY:
+            self._known, self._looked = self._client.nthreads(), time.monotonic()
+        return self._known
+
+    def _idlest(self, loads: Counter[str | None]) -> str | None:
+        counts = self._threads()
+        return min(counts, key=lambda worker: (loads[worker] + 1) / counts[worker], default=None)
+
+
+class Held:
+    """Blocks in the workers' memory, each with the worker that it was dealt to."""
+
+    def __init__(self, workers: Workers, blocks: list[tuple[str | None, Any]]) -> None:
+        self._workers, self._blocks = workers, blocks
+
+    def __len__(self) -> int:
+        return len(self._blocks)
+
+    def map(self, function: Callable[[Any, Any], Any], shared: Any, each: Iterable[Any] | None) -> list[Any]:
+        work = self._workers.share(function, shared)
+        extras = [()] * len(self) if each is None else [(_dumps(value),) for value in each]
+        futures = [
+            self._workers.submit(operator.call, work, block, *extra, place=place)
+            for (place, block), extra in zip(self._blocks, extras, strict=True)
+        ]
+        return [self._workers.result(future) for future in futures]
+
+
+class _Work:
+    """A function with its shared argument, unpickled once on each worker."""
+
+    def __init__(self, release: str, message: bytes) -> None:
+        self._release, self._message, self._lock = release, message, threading.Lock()
+        self._loaded: tuple[Callable[[Any, Any], Any], Any] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Work, (self._release, self._message)
+
+    def __sizeof__(self) -> int:
+        return len(self._message)
+
+    def __call__(self, *parcels: Any) -> bytes:
+        """Dask runs as many calls at once as the worker has threads, so each call keeps to one."""
+        values = tuple(pickle.loads(parcel) if isinstance(parcel, bytes) else parcel for parcel in parcels)
+        try:
+            function, shared = self._load()
+            with threads(1):
+                return _dumps((False, function(shared, values if len(values) > 1 else values[0])))
+        except GemsiftError as error:  # Returned, or Dask would log the part's text beside it.
+            return _dumps((True, error))
+
+    def _load(self) -> tuple[Callable[[Any, Any], Any], Any]:
+        with self._lock:
+            if self._loaded is None:
+                if version("gemsift") != self._release:
+                    raise InputError(
+                        f"A Dask worker that joined has gemsift {version('gemsift')}, not {self._release}. "
+                        "Install the same version on every worker."
+                    )
+                self._loaded = pickle.loads(self._message)
+            return self._loaded
+
+
+def _dumps(value: Any) -> bytes:
+    return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
