@@ -9,6 +9,7 @@ from hypothesis import settings
 import gemsift
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("long", deadline=None, max_examples=2000, database=None)
 settings.load_profile("quick")
 
 SUBJECTS = {

@@ -99,11 +99,14 @@ def restore_model(stored: Contents) -> tuple[AnySorter, Codebook]:
         take("pinned_labels", np.int64, len(hashes), within=range(-(manifest["kind"] == _TEXT), count)),
     )
     sorter = (restore_sorter if manifest["kind"] == _TEXT else restore_table_sorter)(stored, count, pins)
+    families = [group["family"] for group in groups]
+    if not all(own is None or (type(own) is int and 0 < own <= count) for own in families):
+        raise ValueError("its families do not fit its groups")
     codebook = Codebook(
         take("numbers", np.int64, count, within=range(len(groups) + 1)),
         take("subnumbers", np.int64, len(sorter.subgroups.owners) if isinstance(sorter, Sorter) else 0),
         tuple(str(group["name"]) for group in groups),
-        tuple(group["family"] and int(group["family"]) for group in groups),
+        tuple(families),
         tuple(map(str, manifest["text_columns"])),
         prior,
         memory,
