@@ -26,6 +26,7 @@ def read(tmp_path, content):
         CLEAN,
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        f"```toml\n{CLEAN}```\n".replace(" ", "\xa0"),
         CLEAN.encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("[[group]]", "[[Groups]]").replace("name", "Name").replace("stop_words", "stop-words"),

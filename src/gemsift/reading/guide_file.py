@@ -43,6 +43,8 @@ def read_guide(path: Path) -> Guide:
             f"--guide: {name} is over {_LARGEST >> 20} MiB, the limit. Use --prior for so many rows."
         )
     text = re.sub("\r\n?", "\n", to_utf8(read_file(path, name), name)[0].decode())
+    # As it comes from a chat or a web page. A fence's lines stay, blank, to keep line numbers true.
+    text = re.sub(r"(?m)^```\w*$", "", text.replace("\xa0", " "))
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

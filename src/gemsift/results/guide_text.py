@@ -49,5 +49,5 @@ def _value(value: Any, rows: bool) -> str:
 
 
 def _string(text: str) -> str:
-    """TOML's escapes are JSON's, but it also forbids the delete character."""
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+    """TOML's escapes are JSON's, but it forbids the delete character, and a bare \\xa0 is read as a space."""
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f").replace("\xa0", "\\u00a0")
