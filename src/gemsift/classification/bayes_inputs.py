@@ -11,7 +11,8 @@ import polars as pl
 from scipy.sparse import issparse
 
 from gemsift.classification.bayes_batches import Batch
-from gemsift.classification.bayes_parts import Category, Counts, Number, Part, Text
+from gemsift.classification.bayes_parts import Category, Counts, Number
+from gemsift.classification.bayes_text import Text
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
 from gemsift.language.terms import Analyzer
@@ -24,6 +25,7 @@ from gemsift.reading.prose import prose_score
 from gemsift.reading.wording import listed
 
 COUNTS, TEXTS, TABLE = "counts", "texts", "table"
+Part = Counts | Text | Category | Number
 Kinds = str | Mapping[str | int, str] | Sequence[str | None] | None
 
 

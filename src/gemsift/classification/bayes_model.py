@@ -9,10 +9,12 @@ import polars as pl
 
 from gemsift.classification import bayes_inputs as inputs
 from gemsift.classification.bayes_batches import Batch
-from gemsift.classification.bayes_parts import Evidence, Part
+from gemsift.classification.bayes_inputs import Part
+from gemsift.classification.bayes_parts import Evidence
 from gemsift.compute.arrays import Flags, Floats, Ints
-from gemsift.compute.blocks import map_blocks, map_items
+from gemsift.compute.blocks import map_blocks, map_items, threads
 from gemsift.compute.forks import fork_safe
+from gemsift.compute.remote import is_distributed
 from gemsift.errors import InputError
 from gemsift.reading.fields import IDENTIFIER
 from gemsift.reading.kinds import is_missing
@@ -87,7 +89,8 @@ def _learn_table(factors: Factors, table: pl.DataFrame, batch: Batch) -> Factors
         return factors.starter.column(cells[name], factors.waiting[name], batch)
 
     names = [name for name in cells if name not in waiting]
-    parts = {name: part for name, part in zip(names, map_items(learn, names), strict=True) if part}
+    with threads(1 if is_distributed() else None):  # Only this thread's blocks go to a cluster.
+        parts = {name: part for name, part in zip(names, map_items(learn, names), strict=True) if part}
     if not parts and not waiting:
         raise InputError(
             f"No column can tell classes apart: {listed(factors.names)} seem to be identifiers. "

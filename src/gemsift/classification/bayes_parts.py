@@ -1,4 +1,4 @@
-"""The factors of a Naive Bayes model: a matrix of counts, a text, a category or a number.
+"""The factors of a Naive Bayes model: a matrix of counts, a category or a number.
 
 Each reads its own cells and holds their sums by class. `learned` returns a new part, so a batch that
 fails changes nothing. Weights are worked out when they are first needed.
@@ -6,7 +6,6 @@ fails changes nothing. Weights are worked out when they are first needed.
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,11 +17,6 @@ from gemsift.classification.bayes_batches import Batch, refuse_negative
 from gemsift.classification.bayes_numbers import Gaussians, gaussians, number_origins, number_sums
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.sparse import any_product
-from gemsift.features.weighting import term_counts
-from gemsift.language.detection import detect_languages
-from gemsift.language.spelling import Spelling
-from gemsift.language.terms import Analyzer, Terms
-from gemsift.language.tokens import tokenize
 from gemsift.reading.choices import Choices
 from gemsift.reading.fields import Field
 from gemsift.reading.kinds import read_column
@@ -62,19 +56,22 @@ class Counts:
         return bayes.word_weights(self.model, self.sums, self.sizes, self.alpha)
 
     def learned(self, counts: Any, batch: Batch) -> "Counts":
-        sums = batch.added_to(self.sums, partial(bayes.word_sums, self._read(counts)))
-        return replace(self, sums=sums, sizes=batch.sizes_after(self.sizes))
+        return self.with_sums(batch.summed(bayes.word_sums, self.read(counts)), batch)
+
+    def with_sums(self, sums: Floats, batch: Batch) -> "Counts":
+        """As `learned`, for rows that have been summed."""
+        return replace(self, sums=batch.added_to(self.sums, sums), sizes=batch.sizes_after(self.sizes))
 
     def of_classes(self, kept: Flags) -> "Counts":
         return replace(self, sums=self.sums[kept], sizes=self.sizes[kept])
 
     def log_likelihoods(self, counts: Any) -> Floats:
         weights, biases = self._weights
-        return any_product(self._read(counts), weights) + biases
+        return any_product(self.read(counts), weights) + biases
 
     def evidence(self, counts: Any, first: Ints, second: Ints, names: pl.Series | None = None) -> Evidence:
         """For each row's `first` class against its `second`. A word is named by its column unless told."""
-        stored = csr_matrix(self._read(counts), dtype=np.float64, copy=True)
+        stored = csr_matrix(self.read(counts), dtype=np.float64, copy=True)
         stored.sum_duplicates()
         stored.eliminate_zeros()
         rows, words = stored.tocoo().coords
@@ -93,76 +90,10 @@ class Counts:
             np.concatenate([present, absent]),
         )
 
-    def _read(self, counts: Any) -> Any:
+    def read(self, counts: Any) -> Any:
+        """The counts as the model sees them."""
         counts = bayes.presence(counts) if self.model == bayes.BERNOULLI else counts
         return counts if issparse(counts) else counts.astype(np.float64, copy=False)
-
-
-@dataclass(frozen=True, eq=False)
-class Text:
-    """A column of texts. The analyzer has no language until a batch with words shows one.
-
-    Attributes:
-        stems: The term of each column of the counts. Every one occurs in a row that was learned.
-    """
-
-    analyzer: Analyzer
-    stems: list[str]
-    counts: Counts
-
-    @cached_property
-    def _columns(self) -> dict[str, int]:
-        return dict(zip(self.stems, range(len(self.stems)), strict=True))
-
-    def learned(self, texts: list[str], batch: Batch) -> "Text":
-        tokens, analyzer = tokenize(texts), self.analyzer
-        if not analyzer.languages and len(tokens.ids):
-            analyzer = replace(analyzer, languages=detect_languages(tokens))
-        terms = _with_language(analyzer).terms(tokens)
-        stems, matrix = terms.stems, None
-        if self.stems:
-            fresh = [stem for stem in terms.stems if stem not in self._columns]
-            stems = self.stems + fresh
-            matrix = term_counts(
-                terms, self._columns | {stem: at for at, stem in enumerate(fresh, len(self.stems))}
-            )
-        batch = replace(batch, labels=np.where(_is_filled(terms), batch.labels, -1))
-        counts = self.counts.learned(term_counts(terms) if matrix is None else matrix, batch)
-        if batch.weights.min() <= 0:
-            # A word that no row holds any longer would still thin the smoothing.
-            heard = counts.sums.sum(axis=0) > 0
-            stems, counts = list(compress(stems, heard)), replace(counts, sums=counts.sums[:, heard])
-        return Text(analyzer, stems, counts)
-
-    def of_classes(self, kept: Flags) -> "Text":
-        return replace(self, counts=self.counts.of_classes(kept))
-
-    def log_likelihoods(self, texts: list[str]) -> Floats:
-        terms = self._terms(texts)
-        return self.counts.log_likelihoods(term_counts(terms, self._columns)) * _is_filled(terms)[:, None]
-
-    def evidence(self, texts: list[str], first: Ints, second: Ints) -> Evidence:
-        terms = self._terms(texts)
-        spelling, names = Spelling.of(terms), list(self.stems)
-        for stem, form in zip(terms.stems, spelling.usual_forms().tolist(), strict=True):
-            if stem in self._columns:
-                names[self._columns[stem]] = spelling.form(form)
-        counts = term_counts(terms, self._columns)
-        found = self.counts.evidence(counts, first, second, pl.Series(names, dtype=pl.String))
-        kept = _is_filled(terms)[found.rows]
-        return Evidence(found.rows[kept], found.values.filter(kept), found.counts[kept], found.odds[kept])
-
-    def _terms(self, texts: list[str]) -> Terms:
-        return _with_language(self.analyzer).terms(tokenize(texts))
-
-
-def _is_filled(terms: Terms) -> Flags:
-    """An empty text is a missing cell, and no sign that its words are absent."""
-    return np.diff(terms.tokens.offsets) > 0
-
-
-def _with_language(analyzer: Analyzer) -> Analyzer:
-    return analyzer if analyzer.languages else replace(analyzer, languages=("en",))
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,8 +117,8 @@ class Category:
 
     def with_values(self, values: Floats, batch: Batch) -> "Category":
         """As `learned`, for cells that have been read."""
-        summer = partial(bayes.level_sums, _codes(values), len(self.field.levels))
-        return replace(self, sums=batch.added_to(self.sums, summer))
+        sums = batch.summed(partial(_level_sums, len(self.field.levels)), _codes(values))
+        return replace(self, sums=batch.added_to(self.sums, sums))
 
     def of_classes(self, kept: Flags) -> "Category":
         return replace(self, sums=self.sums[kept])
@@ -209,6 +140,14 @@ class Category:
         if (others := codes < 0).any():
             codes[others] = _codes(read_column(self.field, cells.filter(others)).values)
         return codes
+
+
+def _level_sums(levels: int, codes: Ints, *rows: Any) -> Floats:
+    return bayes.level_sums(codes, levels, *rows)
+
+
+def _number_sums(origins: Floats, values: Floats, *rows: Any) -> Floats:
+    return number_sums(values[:, None], origins, *rows)
 
 
 def _codes(values: Floats) -> Ints:
@@ -233,7 +172,7 @@ class Number:
     def with_values(self, values: Floats, batch: Batch) -> "Number":
         """As `learned`, for cells that have been read."""
         origins = self.origins if self.sums.any() else number_origins(values[:, None])
-        sums = batch.added_to(self.sums, partial(number_sums, values[:, None], origins), signed=True)
+        sums = batch.added_to(self.sums, batch.summed(partial(_number_sums, origins), values), signed=True)
         refuse_negative(sums[..., 0])
         return Number(self.field, origins, sums * (sums[..., :1] > 0))
 
@@ -249,6 +188,3 @@ class Number:
         logs = self._gaussians.log_densities(values[:, None])
         odds = logs[rows, first[rows]] - logs[rows, second[rows]]
         return Evidence(rows, cells.gather(rows).cast(pl.String), np.ones(len(rows)), odds)
-
-
-Part = Counts | Text | Category | Number

@@ -17,6 +17,7 @@ from gemsift.classification.bayes_classes import checked_labels, class_shares, j
 from gemsift.classification.bayes_model import Factors, evidence_table
 from gemsift.compute.arrays import Floats
 from gemsift.compute.blocks import threads
+from gemsift.compute.remote import distributed
 from gemsift.errors import InputError
 from gemsift.features.checks import canonical, checked_choice, checked_matrix, checked_number, checked_weights
 from gemsift.language.lexicons import lexicon
@@ -80,16 +81,32 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         self.stemmer = stemmer
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "NaiveBayes":
-        """Learn from these rows alone. A row of weight 2 counts as two."""
-        return self._learn(X, y, sample_weight, None, fresh=True, final=True)
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, scheduler: str | None = None, client: Any = None
+    ) -> "NaiveBayes":
+        """Learn from these rows alone. A row of weight 2 counts as two.
 
-    def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> "NaiveBayes":
+        To work on a Dask cluster, give its address as `scheduler`, or a `client`. The result is the same.
+        """
+        with distributed(scheduler, client):
+            return self._learn(X, y, sample_weight, None, fresh=True, final=True)
+
+    def partial_fit(
+        self,
+        X: Any,
+        y: Any,
+        classes: Any = None,
+        sample_weight: Any = None,
+        *,
+        scheduler: str | None = None,
+        client: Any = None,
+    ) -> "NaiveBayes":
         """Learn from these rows as well; a negative weight takes a row back.
 
         New words, levels and classes may turn up in any batch, so `classes` is optional.
         """
-        return self._learn(X, y, sample_weight, classes, fresh=not hasattr(self, "classes_"), final=False)
+        with distributed(scheduler, client):
+            return self._learn(X, y, sample_weight, classes, fresh=not hasattr(self, "classes_"), final=False)
 
     def forget(self, X: Any, y: Any, sample_weight: Any = None) -> "NaiveBayes":
         """Take back rows that were learned, with the labels and weights that they had."""

@@ -4,6 +4,7 @@ The model is P(d, w) = P(d) Σ_z P(z|d) P(w|z), and the E-step is P(z|d, w) ∝ 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -13,8 +14,9 @@ from gemsift.clustering.count_starts import best_groups, document_start, one_hot
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.plsi_step import Side, padded, step
 from gemsift.compute.arrays import Flags, Floats
+from gemsift.compute.cuts import added, row_block, row_cuts
 from gemsift.compute.jit import kernel
-from gemsift.compute.sparse import sparse_product
+from gemsift.compute.remote import keep
 
 # EM cannot raise a probability from 0, so a start spreads this share of each document over all topics.
 _SPREAD = 0.5
@@ -22,6 +24,8 @@ _SPREAD = 0.5
 _CHECK_EVERY = 10
 # The search for beta holds out this share of the entries, and lowers beta by this factor at a time.
 _HELD_OUT, _BETA_STEP, _LEAST_BETA = 0.1, 0.9, 0.5
+# Stored values a shard: far more than the words, whose sums each shard takes on its own.
+_SHARD_VALUES = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,23 +42,45 @@ class Topics:
         return _normalise(self.documents * _row_sums(counts)[:, None])
 
 
+@dataclass(frozen=True, eq=False)
+class _Shard:
+    """Some of the documents, and the total count of all."""
+
+    counts: csr_matrix
+    total: float
+
+    @cached_property
+    def sides(self) -> tuple[Side, Side]:
+        """By document and by word. They are built where the shard is kept."""
+        totals = np.full(self.counts.shape[1], self.total)
+        return Side(self.counts, _row_sums(self.counts)), Side(self.counts.T.tocsr(), totals)
+
+
+def _step(shared: tuple[Floats, float, bool], item: tuple[_Shard, Floats]) -> tuple[Floats, Floats, float]:
+    """The shard's next documents, its part of the next words, and its part of the objective."""
+    (words, beta, measure), (shard, documents) = shared, item
+    (rows, columns), documents = shard.sides, documents if beta == 1 else documents**beta
+    (documents, words), objective = step([(rows, documents, words), (columns, words, documents)], measure)
+    return documents, words, objective
+
+
 def plsi(counts: csr_matrix, start: Floats, *, beta: float = 1.0, max_iter: int, tol: float) -> Topics:
     """Fit from (documents, k) memberships, in the dtype of `counts`."""
-    by_word, lengths, k = counts.T.tocsr(), _row_sums(counts), start.shape[1]
-    rows, columns = Side(counts, lengths), Side(by_word, np.full(by_word.shape[0], lengths.sum()))
+    lengths, k, cuts = _row_sums(counts), start.shape[1], row_cuts(counts, _SHARD_VALUES)
+    shards = keep(_Shard(row_block(counts, cut), lengths.sum()) for cut in cuts)
     documents = padded((1 - _SPREAD) * start + _SPREAD / k, counts.dtype)
-    words, before = _normalise(sparse_product(by_word, documents)), -np.inf
+    words, before = _normalise(np.ascontiguousarray(counts.T @ documents)), -np.inf
+    mixes = [documents[cut] for cut in cuts]
     for steps in range(1, max_iter + 1):
         measure = tol > 0 and steps % _CHECK_EVERY == 0
-        if beta != 1:
-            documents, words = documents**beta, words**beta
-        updates = [(rows, documents, words), (columns, words, documents)]
-        (documents, words), objective = step(updates, measure)
-        _normalise(words)
+        parts = shards.map(_step, (words if beta == 1 else words**beta, beta, measure), mixes, in_turn=True)
+        mixes, objective = [part[0] for part in parts], sum(part[2] for part in parts)
+        words = _normalise(added(part[1] for part in parts))
         if measure:
             if objective - before <= tol * abs(objective):
                 break
             before = objective
+    documents = np.vstack(mixes)
     sizes = (lengths if counts.nnz else lengths + 1) @ documents[:, :k]
     weights = (sizes / sizes.sum()).astype(counts.dtype)
     return Topics(_mixes(documents[:, :k], lengths > 0, weights), words[:, :k].copy(), weights, steps)

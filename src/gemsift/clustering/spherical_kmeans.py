@@ -4,17 +4,20 @@ The objective, coherence, is the sum of each row's cosine with its group's centr
 the lengths of the groups' vector sums, so the exact gain of moving one row costs k dot products.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gemsift.clustering.centroids import keep_groups
 from gemsift.clustering.directions import Directions, directions_of, nearest
 from gemsift.clustering.material import Found, Material
+from gemsift.clustering.spherical_passes import Passes, bare, coherence_of
 from gemsift.compute.arrays import Floats, Ints, unit_rows
-from gemsift.compute.blocks import map_items
+from gemsift.compute.blocks import map_items, threads
 from gemsift.compute.jit import kernel
+from gemsift.compute.remote import is_distributed, keep
 from gemsift.compute.sparse import sparse_product
 
 STARTS = ("k-means++", "random")
@@ -22,6 +25,8 @@ STARTS = ("k-means++", "random")
 _POOL_ROWS, _POOL_ROWS_A_SEED = 2048, 10
 # A gain below this share of the two groups' lengths is rounding, and would move a row back and forth.
 _ROUNDING = 1e-13
+
+_Climb = Callable[[Ints, int, float], tuple[float, int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,21 +63,32 @@ def spherical_kmeans(rows: Any, k: int, *, seed: int, restarts: int = 10) -> Par
 
 
 def best_partition(data: Directions, k: int, seed: int, search: Search) -> Partition:
-    """Climb from each start until progress is slow, then from the best of them until no row moves."""
-    climb = _vary if search.first_variation else _alternate
+    """Climb from each start until progress is slow, then from the best of them until no row moves.
 
-    def run(restart: int) -> tuple[float, int, Ints]:
-        seeds = search.init
-        if isinstance(seeds, str):
-            seeds = _draw_seeds(data, k, seeds, np.random.default_rng([seed, restart]))
-        labels = _first_labels(data, seeds)
-        return *climb(data, labels, k, search.max_passes, search.tolerance), labels
-
-    runs = map_items(run, range(search.restarts if isinstance(search.init, str) else 1))
+    Single moves depend on each other, so a cluster shares out their restarts. Whole passes go by blocks.
+    """
+    restarts = range(search.restarts if isinstance(search.init, str) else 1)
+    rows = bare(data, slice(0, len(data)))
+    climb: _Climb = partial(_vary, rows, k) if search.first_variation else Passes(data, k).climb
+    task = rows, k, seed, search, climb
+    if search.first_variation:
+        runs = keep(restarts).map(_restart, task)
+    else:
+        with threads(1 if is_distributed() else None):
+            runs = map_items(partial(_restart, task), restarts)
     _, passes, labels = max(runs, key=lambda outcome: outcome[0])
-    passes += climb(data, labels, k, search.max_passes - passes, 0.0)[1]
+    passes += climb(labels, search.max_passes - passes, 0.0)[1]
     sums = data.sums(labels, k).T
-    return Partition(labels, unit_rows(sums), _coherence(sums.T), passes)
+    return Partition(labels, unit_rows(sums), coherence_of(sums.T), passes)
+
+
+def _restart(task: tuple[Directions, int, int, Search, _Climb], restart: int) -> tuple[float, int, Ints]:
+    data, k, seed, search, climb = task
+    seeds = search.init
+    if isinstance(seeds, str):
+        seeds = _draw_seeds(data, k, seeds, np.random.default_rng([seed, restart]))
+    labels = _first_labels(data, seeds)
+    return *climb(labels, search.max_passes, search.tolerance), labels
 
 
 def for_all_rows(data: Directions, found: Partition) -> Partition:
@@ -118,35 +134,8 @@ def _first_labels(data: Directions, seeds: Floats) -> Ints:
     return np.where(cosines.any(axis=1), cosines.argmax(axis=1), np.arange(len(data)) % len(seeds))
 
 
-def _coherence(sums: Floats) -> float:
-    return float(np.sqrt(np.einsum("ij,ij->j", sums, sums)).sum())
-
-
-def _alternate(data: Directions, labels: Ints, k: int, most: int, tolerance: float) -> tuple[float, int]:
-    """Improve `labels` in place by recomputing all centres, then all labels. Gives coherence and passes."""
-    sums, passes = data.sums(labels, k), 0
-    coherence = _coherence(sums)
-    while passes < most:
-        cosines = sparse_product(data.rows, unit_rows(sums.T).T)
-        labels[:] = keep_groups(cosines.argmax(axis=1), labels, k)
-        _fill_empty(labels, cosines.max(axis=1), k)
-        sums, before, passes = data.sums(labels, k), coherence, passes + 1
-        coherence = _coherence(sums)
-        if coherence - before <= tolerance * coherence:
-            break
-    return coherence, passes
-
-
-def _fill_empty(labels: Ints, cosines: Floats, k: int) -> None:
-    """Give each empty group the worst-fitting row that is not alone."""
-    for group in np.flatnonzero(np.bincount(labels, minlength=k) == 0):
-        spare = np.flatnonzero(np.bincount(labels)[labels] > 1)
-        if len(spare):
-            labels[spare[cosines[spare].argmin()]] = group
-
-
-def _vary(data: Directions, labels: Ints, k: int, most: int, tolerance: float) -> tuple[float, int]:
-    """As `_alternate`, by first variation. Where it stops, every row is also at its nearest centre."""
+def _vary(data: Directions, k: int, labels: Ints, most: int, tolerance: float) -> tuple[float, int]:
+    """As `Passes.climb`, by first variation. Where it stops, every row is also at its nearest centre."""
     sums, passes, sizes = data.sums(labels, k), 0, np.bincount(labels, minlength=k)
     squares, work = np.einsum("ij,ij->j", sums, sums), np.empty((3, k))
     while passes < most:

@@ -8,9 +8,10 @@ back once each and in order, so sums over them are the same wherever they were c
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gemsift.compute.blocks import map_items
+from gemsift.compute.blocks import map_items, thread_count
 from gemsift.errors import InputError
 
 if TYPE_CHECKING:
@@ -56,6 +57,17 @@ def map_parts(
     return (function(shared, _value(item)) for item in items)
 
 
+def map_threaded(
+    function: Callable[[Any, Any], Output], items: Iterable[Any], shared: Any = None
+) -> Iterator[Output]:
+    """As `map_parts`, but without a cluster the items run side by side, one on each thread."""
+    if is_distributed():
+        return map_parts(function, items, shared)
+    rest, count = iter(items), thread_count()
+    rounds = iter(lambda: list(islice(rest, count)), [])
+    return (result for some in rounds for result in map_items(lambda item: function(shared, item), some))
+
+
 class Resident:
     """Blocks that stay where they are computed on, for statistics that take many passes."""
 
@@ -73,15 +85,24 @@ class Resident:
         return len(self._blocks if self._held is None else self._held)
 
     def map(
-        self, function: Callable[[Any, Any], Output], shared: Any = None, each: Iterable[Any] | None = None
+        self,
+        function: Callable[[Any, Any], Output],
+        shared: Any = None,
+        each: Iterable[Any] | None = None,
+        *,
+        in_turn: bool = False,
     ) -> list[Output]:
         """`function(shared, block)` of each block, in order. Without a cluster, they run on threads.
 
-        With `each`, which has one value a block, it is `function(shared, (block, value))`.
+        Args:
+            each: One value a block, which makes it `function(shared, (block, value))`.
+            in_turn: Without a cluster, run one block at a time, since the function uses threads itself.
         """
         if self._held is not None:
-            return list(self._held.map(function, shared, each))
+            return self._held.map(function, shared, each)
         work = self._blocks if each is None else zip(self._blocks, each, strict=True)
+        if in_turn:
+            return [function(shared, item) for item in work]
         return map_items(lambda item: function(shared, item), work)
 
 

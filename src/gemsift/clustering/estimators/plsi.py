@@ -1,6 +1,6 @@
 """Probabilistic latent semantic indexing as a scikit-learn estimator."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -12,6 +12,7 @@ from gemsift.clustering.estimators.counts import CountClusterer
 from gemsift.clustering.plsi import choose_beta, fold_in, log_likelihood, plsi
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import threads
+from gemsift.compute.remote import distributed
 from gemsift.features.checks import checked_count, checked_number
 
 
@@ -78,6 +79,14 @@ class PLSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CountClusterer):
         self.init = init
         self.random_state = random_state
         self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any = None, *, scheduler: str | None = None, client: Any = None) -> Self:
+        """Fit a sparse or dense (n_samples, n_features) matrix with no negative entry. `y` is not used.
+
+        To work on a Dask cluster, give its address as `scheduler`, or a `client`. The result is the same.
+        """
+        with distributed(scheduler, client):
+            return super().fit(X, y)
 
     def transform(self, X: Any) -> Floats:
         """Fold documents in: (n_samples, n_components) P(z|d). Words that the fit never saw are ignored."""

@@ -1,6 +1,6 @@
 """Spherical k-means as a scikit-learn estimator."""
 
-from typing import Any
+from typing import Any, Self
 
 from sklearn.utils import check_array
 
@@ -8,6 +8,7 @@ from gemsift.clustering.directions import Directions, unit_csr
 from gemsift.clustering.estimators.cosine import CentreClusterer
 from gemsift.clustering.spherical_kmeans import STARTS, Search
 from gemsift.compute.arrays import Floats
+from gemsift.compute.remote import distributed
 from gemsift.compute.sparse import check_indices
 from gemsift.errors import InputError
 from gemsift.features.checks import checked_choice, checked_count, checked_number
@@ -64,6 +65,22 @@ class SphericalKMeans(CentreClusterer):
         self.tol = tol
         self.random_state = random_state
         self.n_jobs = n_jobs
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        scheduler: str | None = None,
+        client: Any = None,
+    ) -> Self:
+        """Group the rows of an (n_samples, n_features) matrix. A weight of 2 is the same as two copies.
+
+        To work on a Dask cluster, give its address as `scheduler`, or a `client`. The result is the same.
+        """
+        with distributed(scheduler, client):
+            return super().fit(X, y, sample_weight)
 
     def _fit(self, data: Directions, seed: int) -> None:
         search = Search(
