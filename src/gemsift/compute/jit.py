@@ -1,16 +1,17 @@
 """The one way that kernels are compiled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
-
-import numba
-from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Full fastmath would break tests for NaN and infinity; these two flags are enough to vectorise sums.
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+# No kernel is called from C, so that entry need not be compiled.
+_OPTIONS["no_cfunc_wrapper"] = True
+
+_waiting: list[Callable[[], None]] = []
 
 
 def kernel(function: Function) -> Function:
@@ -20,26 +21,28 @@ def kernel(function: Function) -> Function:
     file only, so a kernel calls no compiled function from another file. Kernels fill arrays that the
     caller allocates, which keeps them quick to compile.
     """
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # No cache folder is writable.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    # Imported here, so that a command with no kernels does not wait for Numba.
+    import numba
+
+    from gemsift.compute.kernel_cache import KernelCache
+
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # No cache folder is writable.
+        compiled._cache = KernelCache(function, _announce)
+    return cast(Function, compiled)
 
 
-class _CompileListener(event.Listener):
-    def __init__(self, callback: Callable[[], None]) -> None:
-        self._callbacks = [callback]
-
-    def on_start(self, _: event.Event) -> None:
-        if self._callbacks:
-            self._callbacks.pop()()
-
-    def on_end(self, _: event.Event) -> None:
-        pass
+def _announce() -> None:
+    while _waiting:
+        _waiting.pop()()
 
 
 @contextmanager
 def on_first_compile(callback: Callable[[], None]) -> Iterator[None]:
     """Call back once if a kernel has to be compiled because the cache does not hold it."""
-    with event.install_listener("numba:compile", _CompileListener(callback)):
+    _waiting.append(callback)
+    try:
         yield
+    finally:
+        with suppress(ValueError):
+            _waiting.remove(callback)
