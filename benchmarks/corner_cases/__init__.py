@@ -1,0 +1,1 @@
+"""The inputs and the contenders of corners.py."""
