@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
-from gemsift.compute.hashing import row_hashes, scramble
+from gemsift.compute.long_tables import Stacked, excerpt, hash_order, table_hashes
 from gemsift.features.redundancy import Sampled, find_repeats, shared_levels
 from gemsift.features.scales import Scale, learn_scale
 from gemsift.reading.fields import CHOICES, Column, Field
@@ -34,15 +34,31 @@ class TableSpace:
 
     def matrix(self, columns: Sequence[Column]) -> Floats:
         """(records, features) from the columns, read by `fields`."""
-        pairs = zip(self.scales, columns, strict=True)
-        return np.column_stack([part for scale, column in pairs for part in scale.features(column.values)])
+        return Features(self, columns, np.zeros((len(columns[0].values), 0)))[:]
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The matrix of some columns, whose rows are made when they are needed, with `further` numbers beside."""
+
+    space: TableSpace
+    columns: Sequence[Column]
+    further: Floats
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.further), len(self.space.categorical) + self.further.shape[1]
+
+    def __getitem__(self, rows: slice | Ints) -> Floats:
+        pairs = zip(self.space.scales, self.columns, strict=True)
+        parts = [part for scale, column in pairs for part in scale.features(column.values[rows])]
+        return np.array([*parts, *self.further[rows].T], np.float64).T
 
 
 def learn_table_space(columns: Sequence[Column], rows: Ints, seed: int) -> tuple[TableSpace, dict[str, str]]:
-    """Learn from the given rows. Also returns a phrase for each column that is left out or transformed."""
-    values = np.column_stack([column.values[rows] for column in columns])
-    order = np.argsort(scramble(row_hashes(values), seed))
-    values = values[order[:: -(-len(order) // _SAMPLE_ROWS)]]
+    """Learn from these rising rows. Also returns a phrase for each column that is left out or changed."""
+    table = excerpt(Stacked([column.values for column in columns]), rows)
+    values = table[hash_order(table_hashes(table), seed)[0][:: -(-len(rows) // _SAMPLE_ROWS)]]
     fields = {column.field.name: column.field for column in columns}
     scales = {
         name: learn_scale(field, own) for (name, field), own in zip(fields.items(), values.T, strict=True)

@@ -34,10 +34,12 @@ def gather_findings(
     segments: Segments,
     described: Sequence[Column],
     text: TableText | None,
+    outliers: Ints,
 ) -> tuple[Findings, Ints]:
     """The findings, with the groups largest first, and each label's group number from 1.
 
-    `entries` are what the user said of the first labels. A discarded label has the number 0.
+    `entries` are what the user said of the first labels, and `outliers` the rows with an absurd value.
+    A discarded label has the number 0.
     """
     model, labels, following = sorter.model, judged.verdicts.labels, judged.following
     count, names = (
@@ -48,19 +50,17 @@ def gather_findings(
         ranks_by_size(np.bincount(labels + 1, minlength=count + 1)[1 : count + 1]), (0, model.count - count)
     )
     order, groups = np.argsort(numbers[:count]), np.append(numbers - 1, -1)[labels]
-    own = groups[evidence.usable][fitter.distinct]
-    chosen = fitter.distinct[(first_few(own) | (np.arange(len(own)) < _SAMPLE_ROWS)) & (own >= 0)]
-    priors = None if following else fitter.priors[:, chosen]
+    own = groups[evidence.usable]
+    leading = fitter.covering(own, count)
+    own = own[leading]
+    chosen = leading[(first_few(own) | (np.arange(len(own)) < _SAMPLE_ROWS)) & (own >= 0)]
+    priors = None if following else fitter.priors[chosen]
     sample = np.flatnonzero(evidence.usable)[chosen]
-    text_names, text_terms = (
-        text.words(groups, evidence.matrix[:, len(sorter.space.categorical) :]) if text else ((), ())
-    )
-    used = zip(evidence.columns, sorter.absurd(evidence).T, strict=True)
+    text_names, text_terms = text.words(groups, evidence.matrix.further) if text else ((), ())
+    used = zip(evidence.columns, sorter.absurd(evidence.take(outliers)).T, strict=True)
     families = _families(model)
     findings = Findings(
-        used=tuple(
-            replace(column, values=np.where(absurd, np.nan, column.values)) for column, absurd in used
-        ),
+        used=tuple(_without(column, outliers[absurd]) for column, absurd in used),
         described=tuple(described),
         outcome=request.outcome,
         labels=groups,
@@ -79,6 +79,14 @@ def gather_findings(
         ),
     )
     return findings, numbers
+
+
+def _without(column: Column, rows: Ints) -> Column:
+    if not len(rows):
+        return column
+    values = column.values.copy()
+    values[rows] = np.nan
+    return replace(column, values=values)
 
 
 def _families(model: GroupMixture) -> Ints | None:

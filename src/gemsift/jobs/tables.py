@@ -7,9 +7,11 @@ from functools import partial
 import numpy as np
 
 from gemsift.clustering.gem.fitting import Fitter, Options
+from gemsift.clustering.gem.model import GroupMixture, Judgement
 from gemsift.clustering.gem.priors import one_hot
-from gemsift.clustering.gem.segments import Segments, find_segments
+from gemsift.clustering.gem.segments import find_segments
 from gemsift.compute.arrays import Floats, Ints, places_in
+from gemsift.compute.long_tables import excerpt
 from gemsift.describe.segments import describe_segments
 from gemsift.errors import InputError
 from gemsift.features.table import TableSpace, learn_table_space
@@ -42,22 +44,26 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     space, treatments = learn_table_space(measured.used, np.flatnonzero(records.readable), settings.seed)
     used = [column for column in measured.used if column.field in space.fields]
     text = learn_text(request, progress) if columns.text else None
-    given = np.full(records.table.height, -1) if request.linked else request.known.labels
+    given = np.broadcast_to(-1, records.table.height) if request.linked else request.known.labels
     evidence = gather_evidence(space, used, text.placed() if text else None, given, records.readable)
 
     progress("Finding the segments")
     units, fitter_of = Units([], np.arange(len(evidence.usable))), partial(_fitter, request, evidence, space)
     settled = follow_table(request, units, evidence, fitter_of) if request.linked else None
-    rows, following = np.flatnonzero(evidence.usable), settled.following if settled else None
+    following = settled.following if settled else None
     entries = following.entries if following else [Entry(name=name) for name in request.known.names]
-    known = settled.labels if settled else evidence.known
-    fitter = fitter_of(rows, one_hot(known[rows], len(entries)), len(entries) if settled else settings.k)
+    rows = units.owners if evidence.usable.all() else np.flatnonzero(evidence.usable)
+    kinds = (settled.labels if settled else evidence.known)[rows] if entries else None
+    # The last kind is that of the rows whose group is -1.
+    prior = one_hot(np.arange(len(entries) + 1), len(entries)) if entries else np.zeros((len(rows), 0))
+    fitter = fitter_of(rows, prior, len(entries) if settled else settings.k, kinds)
     segments = find_segments(fitter, unaided=bool(settled))
-    sorter = TableSorter(
-        space, text.axes if text else None, segments.fitted.model, *_pins(fitter, segments, evidence)
-    )
-    verdicts = sorter.judge(evidence)
-    verdicts = replace(verdicts, fits=sorter.fits(evidence, verdicts.labels))
+
+    progress("Assigning the rows")
+    model = segments.fitted.model
+    plain = model.judge(evidence.matrix, fully=True)
+    sorter = TableSorter(space, text.axes if text else None, model, *_pins(fitter, model, evidence, plain))
+    verdicts, outliers = sorter.judge(evidence, plain), np.flatnonzero(plain.outliers)
     judged = Judged(units, verdicts, evidence.hashes, evidence.hashes, following)
 
     progress("Describing the segments")
@@ -65,23 +71,25 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
         column for column in (*measured.used, *measured.described) if column.field not in space.fields
     ]
     findings, numbers = gather_findings(
-        request, sorter, evidence, judged, entries, fitter, segments, described, text
+        request, sorter, evidence, judged, entries, fitter, segments, described, text, outliers
     )
+    distinct = len(fitter.distinct)
+    del fitter  # It holds several numbers for each row.
     portrait = describe_segments(findings)
     names, families = zip(*((group.name, group.family) for group in portrait.groups), strict=True)
-    prior = None if settled else request.known.field
+    field = None if settled else request.known.field
     codebook = remember(
         request,
         sorter,
-        Codebook(numbers, np.zeros(0, np.int64), names, families, columns.text, prior),
+        Codebook(numbers, np.zeros(0, np.int64), names, families, columns.text, field),
         judged,
     )
-    remarks = with_unfitting(sorter.notes(evidence), unfitting(request, judged))
+    remarks = with_unfitting(sorter.notes(evidence, plain.outliers), unfitting(request, judged))
     table = assignment_table(replace(records, table=request.given), units.owners, verdicts, codebook, remarks)
     reviewed, guided = review(request, sorter, codebook, judged, measured.described)
     keyed = zip(portrait.groups, reviewed.guide.groups, strict=False)
     portrait = replace(portrait, groups=tuple(replace(group, key=entry.key) for group, entry in keyed))
-    run = summarise_run(request, table, len(fitter.distinct), int(evidence.usable.sum()))
+    run = summarise_run(request, table, distinct, int(evidence.usable.sum()))
     run = text_details(run, text.fit, settings) if text else run
     roles = _roles(request, measured, {field.name for field in space.fields})
     notes = (*request.notes, *measured.notes, *guided, *_column_notes(measured, roles, treatments))
@@ -94,7 +102,7 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
         id_column=columns.id
         or next((name for name, kind in measured.kinds.items() if kind == IDENTIFIER), None),
         texts=text.texts if text else None,
-        notes=(*notes, *table_cautions(run, portrait.groups, sorter, evidence)),
+        notes=(*notes, *table_cautions(run, portrait.groups, sorter, evidence.take(outliers))),
         run=run,
         review=reviewed,
     )
@@ -102,18 +110,26 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
 
 
 def _fitter(
-    request: Request, evidence: Evidence, space: TableSpace, rows: Ints, prior: Floats, k: int | None
+    request: Request,
+    evidence: Evidence,
+    space: TableSpace,
+    rows: Ints,
+    prior: Floats,
+    k: int | None,
+    kinds: Ints | None = None,
 ) -> Fitter:
     categorical = np.isin(np.arange(evidence.matrix.shape[1]), np.flatnonzero(space.categorical))
     options = Options(k=k, seed=request.settings.seed)
-    return Fitter(evidence.matrix[rows], np.ones(len(rows)), prior, categorical, options)
+    return Fitter(excerpt(evidence.matrix, rows), None, prior, categorical, options, kinds)
 
 
-def _pins(fitter: Fitter, segments: Segments, evidence: Evidence) -> tuple[Ints, Ints]:
+def _pins(fitter: Fitter, model: GroupMixture, evidence: Evidence, plain: Judgement) -> tuple[Ints, Ints]:
     """The hashes whose rows all have one fitted label that is not the mixture's, and those labels."""
-    model, hashes = segments.fitted.model, evidence.hashes[evidence.usable]
-    labels = fitter.label(model)[0]
-    moved = labels != model.judge(fitter.table)[0]
+    rows = slice(None) if evidence.usable.all() else evidence.usable
+    hashes, plain = evidence.hashes[rows], Judgement._make(own[rows] for own in plain)
+    labels = fitter.label(model, plain).labels
+    if not (moved := labels != plain.labels).any():
+        return hashes[:0].copy(), labels[:0].copy()
     pins, first = np.unique(hashes[moved], return_index=True)
     places = places_in(pins, hashes)
     disputed = places[(places >= 0) & (labels != np.append(labels[moved][first], -1)[places])]

@@ -1,19 +1,21 @@
 """A fitted segmentation: all that is needed to give any row of a table its group."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import polars as pl
 
-from gemsift.clustering.gem.model import GroupMixture
+from gemsift.clustering.gem.model import GroupMixture, Judgement
 from gemsift.compute.arrays import Flags, Floats, Ints, places_in
+from gemsift.compute.blocks import map_blocks
 from gemsift.compute.dense import dense_product
-from gemsift.compute.hashing import row_hashes
+from gemsift.compute.long_tables import Stacked, block_rows, table_hashes
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Preparation
 from gemsift.features.space import Space
-from gemsift.features.table import TableSpace
+from gemsift.features.table import Features, TableSpace
 from gemsift.reading.fields import Column
 from gemsift.results.model import BLOCK_DOCUMENTS, Verdicts
 
@@ -58,10 +60,15 @@ class Evidence:
     """
 
     columns: Sequence[Column]
-    matrix: Floats
+    matrix: Features
     hashes: Ints
     known: Ints
     usable: Flags
+
+    def take(self, rows: Ints) -> "Evidence":
+        columns = [replace(own, values=own.values[rows], unread=own.unread[rows]) for own in self.columns]
+        matrix = Features(self.matrix.space, columns, self.matrix.further[rows])
+        return Evidence(columns, matrix, self.hashes[rows], self.known[rows], self.usable[rows])
 
 
 def gather_evidence(
@@ -72,12 +79,17 @@ def gather_evidence(
     readable: Flags,
 ) -> Evidence:
     """`text` holds each record's place on the text's axes, and the documents."""
-    matrix, hashes = space.matrix(columns), row_hashes(np.column_stack([column.values for column in columns]))
+    hashes, places = table_hashes(Stacked([column.values for column in columns])), np.zeros((len(known), 0))
     if text is not None:
         places, corpus = text
-        matrix = np.hstack([matrix, places])
         hashes += np.append(corpus.hashes, np.uint64(0))[corpus.places]
-    return Evidence(columns, matrix, hashes, known, readable & ((known >= 0) | ~np.isnan(matrix).all(axis=1)))
+    empty = np.flatnonzero(known < 0)
+    # A column's last feature is missing only if its others are.
+    for scale, column in zip(space.scales, columns, strict=True):
+        empty = empty[np.isnan(scale.features(column.values[empty])[-1])]
+    usable = readable.copy()
+    usable[empty[np.isnan(places[empty]).all(axis=1)]] = False
+    return Evidence(columns, Features(space, columns, places), hashes, known, usable)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,40 +107,54 @@ class TableSorter:
     pinned_hashes: Ints
     pinned_labels: Ints
 
-    def judge(self, evidence: Evidence) -> Verdicts:
-        labels, confidences = self.model.judge(evidence.matrix)
+    def judge(self, evidence: Evidence, plain: Judgement | None = None) -> Verdicts:
+        """`plain` is the mixture's full judgement, if that has been made. It is used up."""
+        labels, _, confidences, fits = plain or self.model.judge(evidence.matrix, fully=True)
         pins = places_in(self.pinned_hashes, evidence.hashes)
-        pinned = np.flatnonzero(pins >= 0)
-        labels[pinned] = self.pinned_labels[pins[pinned]]
-        logs = self.model.log_memberships(evidence.matrix[pinned])
-        confidences[pinned] = np.exp(logs[np.arange(len(pinned)), labels[pinned]])
-        given = evidence.known >= 0
-        labels[given], confidences[given] = evidence.known[given], 1.0
-        labels[~evidence.usable] = -1
-        return Verdicts(labels, np.full(len(labels), -1), confidences, np.zeros(len(labels), np.int64))
+        wanted = np.where(evidence.known < 0, np.append(self.pinned_labels, -1)[pins], evidence.known)
+        moved = np.flatnonzero((wanted >= 0) & (wanted != labels))
+        labels[moved] = wanted[moved]
+        for start in range(0, len(moved), self.model.block):
+            rows = moved[start : start + self.model.block]
+            matrix = evidence.matrix[rows]
+            confidences[rows] = np.exp(self.model.log_memberships(matrix)[np.arange(len(rows)), labels[rows]])
+            fits[rows] = self.model.fits(matrix, labels[rows])
+        confidences[evidence.known >= 0] = 1.0
+        labels[~evidence.usable], fits[~evidence.usable] = -1, 0
+        nothing, no_reason = (np.broadcast_to(np.int64(value), len(labels)) for value in (-1, 0))
+        return Verdicts(labels, nothing, confidences, no_reason, fits)
 
-    def fits(self, evidence: Evidence, labels: Ints) -> Floats:
-        """(records,) the log density of each in its group."""
-        return np.where(labels < 0, 0, -self.model.distances(evidence.matrix, labels.clip(0)))
+    def outliers(self, evidence: Evidence) -> Flags:
+        """(records,) those with a value that was passed over."""
+        table = evidence.matrix
+        flags = map_blocks(
+            lambda part: self.model.coding.absurd(table[part]).any(axis=1), table.shape[0], block_rows(table)
+        )
+        return np.concatenate([np.zeros(0, bool), *flags])
 
     def absurd(self, evidence: Evidence) -> Flags:
         """(records, used columns) the values that were passed over, since no other is anywhere near."""
         flags = np.zeros(evidence.matrix.shape, bool)
-        flags[:, self.model.coding.numeric] = self.model.coding.absurd(evidence.matrix)
+        flags[:, self.model.coding.numeric] = self.model.coding.absurd(evidence.matrix[:])
         return flags[:, self.space.firsts]
 
-    def notes(self, evidence: Evidence) -> pl.Series:
-        """For each record, what was amiss with it, or null."""
+    def notes(self, evidence: Evidence, outliers: Flags | None = None) -> pl.Series:
+        """For each record, what was amiss with it, or null. The `outliers` may be known already."""
         names = [field.name for field in self.space.fields]
         remarks = [
             *(f"{name} is implausible" for name in names),
             *(f"{name} was not understood" for name in names),
         ]
-        flags = np.column_stack([self.absurd(evidence), *(column.unread for column in evidence.columns)])
-        flagged = np.flatnonzero(flags.any(axis=1))
+        amiss = self.outliers(evidence) if outliers is None else outliers
+        suspects = np.flatnonzero(
+            reduce(np.logical_or, (column.unread for column in evidence.columns), amiss)
+        )
+        few = evidence.take(suspects)
+        flags = np.column_stack([self.absurd(few), *(column.unread for column in few.columns)])
+        flagged = flags.any(axis=1)
         kinds, which = np.unique(flags[flagged], axis=0, return_inverse=True)
         texts = ["flagged: " + "; ".join(remarks[at] for at in np.flatnonzero(kind)) for kind in kinds]
-        codes = np.zeros(len(flags), np.int64)
-        codes[flagged] = which + 2
+        codes = np.zeros(len(amiss), np.uint32)
+        codes[suspects[flagged]] = which + 2
         codes[~evidence.usable] = 1
         return pl.Series([None, NO_VALUES, *texts], dtype=pl.String).gather(codes)

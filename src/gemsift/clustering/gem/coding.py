@@ -1,5 +1,6 @@
 """From a matrix in the user's units to the rows that the kernels take."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +8,13 @@ import numpy as np
 from gemsift.clustering.gem.records import Rows
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
 from gemsift.compute.hashing import scramble
+from gemsift.compute.jit import kernel
 from gemsift.features.fences import fences_of
 
 # A value that this many rows share, and this share of them, shows the step that its column is rounded to.
 _TIE_ROWS, _TIE_SHARE = 3, 0.02
+# Beyond this many standard deviations, squares could overflow.
+_FARTHEST = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,36 +49,60 @@ class Coding:
 
     def rows(self, table: Floats, weights: Floats, priors: Floats, *, fenced: bool = True) -> Rows:
         """Absurd numbers, if `fenced`, and levels that were never seen are missing."""
-        numbers = np.ascontiguousarray(table.T[self.numeric])
-        if fenced:
-            numbers[(numbers < self.fences[0, :, None]) | (numbers > self.fences[1, :, None])] = np.nan
-        numbers -= self.centres[:, None]
-        numbers /= self.scales[:, None]
+        numbers, patterns = np.empty((len(self.numeric), len(table))), np.zeros(len(table), np.uint64)
+        fences = self.fences if fenced else np.repeat([[-np.inf], [np.inf]], len(numbers), axis=1)
+        figures = np.array([*fences, self.centres, self.scales]).reshape(4, len(numbers))
+        salts = scramble(np.arange(len(numbers), dtype=np.uint64))
+        _standardise(
+            np.require(table, np.float64, "CW"), self.numeric.copy(), figures, salts, numbers, patterns
+        )
         codes = np.full((len(self.categorical), len(table)), len(self.levels), np.int32)
         for at, column in enumerate(self.categorical):
             levels = self.levels[self.starts[at] : self.starts[at + 1]]
             if len(levels):
                 places = np.minimum(np.searchsorted(levels, table[:, column]), len(levels) - 1)
                 np.copyto(codes[at], places + self.starts[at], "unsafe", levels[places] == table[:, column])
-        return Rows(numbers, codes, weights, _patterns(numbers), np.ascontiguousarray(priors))
+        return Rows(numbers, codes, weights, patterns, np.ascontiguousarray(priors))
 
 
-def _patterns(numbers: Floats) -> Ints:
-    patterns = np.zeros(numbers.shape[1], np.uint64)
-    for column, salt in zip(numbers, scramble(np.arange(len(numbers), dtype=np.uint64)), strict=True):
-        patterns[np.isnan(column)] += salt
-    return patterns
+@kernel
+def _standardise(
+    table: Floats, numeric: Ints, figures: Floats, salts: Ints, numbers: Floats, patterns: Ints
+) -> None:
+    """Fill (d, n) `numbers` by each column's fences, centre and scale, and salt the missing ones' rows."""
+    for start in range(0, len(table), 256):
+        block, own = table[start : start + 256], patterns[start : start + 256]
+        for a in range(len(numeric)):
+            target, column = numbers[a, start : start + 256], np.uint64(numeric[a])
+            low, high, centre, scale, salt = (
+                figures[0, a],
+                figures[1, a],
+                figures[2, a],
+                figures[3, a],
+                salts[a],
+            )
+            for i in range(len(block)):
+                target[i] = block[i, column]
+            for i in range(len(block)):
+                seen = (low <= target[i]) & (target[i] <= high)
+                value = min(max((target[i] - centre) / scale, -_FARTHEST), _FARTHEST)
+                target[i] = value if seen else math.nan
+                own[i] += np.uint64(0) if seen else salt
 
 
-def learn_coding(table: Floats, weights: Floats, categorical: Flags | None, same_scale: bool) -> Coding:
-    """Learn from distinct rows. Unless told otherwise, columns of at most two values are categories."""
+def learn_coding(
+    table: Floats, weights: Floats, categorical: Flags | None, same_scale: bool, share: float = 1.0
+) -> Coding:
+    """Learn from distinct rows, which are this `share` of all. By default, two values make a category."""
     columns = np.ascontiguousarray(table.T)
     lows, highs = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
     if categorical is None:
         categorical = ~((columns > lows[:, None]) & (columns < highs[:, None])).any(axis=1)
     categorical = categorical | ~(highs > lows)
     levels = [np.unique(column[~np.isnan(column)]) for column in columns[categorical]]
-    figures = np.array([_measure(columns[at], weights) for at in np.flatnonzero(~categorical)]).reshape(-1, 4)
+    figures = np.array(
+        [_measure(columns[at], weights, share) for at in np.flatnonzero(~categorical)]
+    ).reshape(-1, 4)
     centres, scales, *fences = np.ascontiguousarray(figures.T)
     if same_scale and len(scales):
         scales = np.full(len(scales), scales.max())
@@ -89,9 +117,9 @@ def learn_coding(table: Floats, weights: Floats, categorical: Flags | None, same
     )
 
 
-def _measure(column: Floats, weights: Floats) -> tuple[float, float, float, float]:
+def _measure(column: Floats, weights: Floats, share: float) -> tuple[float, float, float, float]:
     """The mean, the standard deviation and the fences."""
-    low, high = fences_of(column[~np.isnan(column)])
+    low, high = fences_of(column[~np.isnan(column)], share)
     kept = (column >= low) & (column <= high)
     values, shares = column[kept], weights[kept] / weights[kept].sum()
     # Taken about the least value and over the span, so that no size of number overflows or cancels.

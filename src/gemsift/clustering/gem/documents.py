@@ -29,11 +29,11 @@ def group_vectors(
     prior, numeric = one_hot(known, int(known.max()) + 1), np.zeros(table.shape[1], bool)
     fitter = Fitter(
         table,
-        np.ones(len(table)),
+        None,
         prior,
         numeric,
         Options(k, merge=False, rounds=_ROUNDS, seed=seed, same_units=True),
     )
     fitted = fitter.finish(fitter.choose(), k)
     overlaps = measure_stability(fitter.search, k, np.arange(k)).overlaps if resample else np.full(k, np.nan)
-    return fitter.label(fitted.model)[0], overlaps[fitted.order]
+    return fitter.label(fitted.model).labels, overlaps[fitted.order]

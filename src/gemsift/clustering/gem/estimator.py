@@ -10,13 +10,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from gemsift.clustering.gem.fitting import LADDER, Fitted, Fitter, Options
-from gemsift.clustering.gem.priors import checked_prior
+from gemsift.clustering.gem.priors import Priors, checked_prior
 from gemsift.clustering.gem.records import SHAPES
 from gemsift.clustering.gem.sampling import distinct_rows
 from gemsift.clustering.gem.search import STARTS
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.blocks import threads
 from gemsift.compute.hashing import sparse_row_hashes
+from gemsift.compute.remote import distributed
 from gemsift.compute.sparse import any_product
 from gemsift.errors import InputError
 from gemsift.features.checks import (
@@ -67,7 +68,7 @@ class GEM(ClusterMixin, BaseEstimator):
     n_rounds : int, default=None
         Rounds of the chains. By default they stop once they find nothing better.
     max_iter : int, default=500
-        The most steps of the final plain EM.
+        The most steps of the final plain EM. A long table takes them on a sample, and one more on all rows.
     tol : float, default=1e-6
         It stops at a step that gains less than this for each row.
     random_state : int, RandomState or None, default=0
@@ -141,36 +142,45 @@ class GEM(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, *, prior: Any = None) -> "GEM":
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        prior: Any = None,
+        scheduler: str | None = None,
+        client: Any = None,
+    ) -> "GEM":
         """Find the groups of an (n_samples, n_features) matrix. `y` is not used.
 
         `prior` is (n_samples, m): each row's chance of being in each of m known groups. A one-hot row is
         fixed, and a row of NaN is unknown. A whole `sample_weight` is the same as repeating a row; other
-        weights are scaled to a mean of 1.
+        weights are scaled to a mean of 1. With a Dask `scheduler`'s address or a `client`, the passes over
+        all rows run on that cluster, with the same result.
         """
         options = self._options()
         X = self._checked(X, reset=True)
         weights, prior = _frequencies(sample_weight, X.shape[0]), checked_prior(prior, X.shape[0])
-        with threads(self.n_jobs):
+        with threads(self.n_jobs), distributed(scheduler, client):
             self.projection_ = _projection(X, weights, options.seed)
             table, options = self._table(X), replace(options, same_units=self.projection_ is not None)
             fitter = Fitter(table, weights, prior, self._categorical(table.shape[1]), options)
             fitted = fitter.finish(fitter.choose(), options.k)
-            self.labels_ = fitter.label(fitted.model)[0]
+            self.labels_, self.outliers_ = fitter.label(fitted.model)[:2]
         self._model, self._settings = fitted.model, options
-        self.outliers_ = fitted.model.coding.absurd(table).any(axis=1)
         self._publish(fitted)
         return self
 
-    def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None, *, prior: Any = None) -> Ints:
-        """Fit, and return `labels_`."""
-        return self.fit(X, sample_weight=sample_weight, prior=prior).labels_
+    def fit_predict(self, X: Any, y: Any = None, sample_weight: Any = None, **options: Any) -> Ints:
+        """Fit, with the same options, and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight, **options).labels_
 
-    def predict(self, X: Any, *, prior: Any = None) -> Ints:
+    def predict(self, X: Any, *, prior: Any = None, scheduler: str | None = None, client: Any = None) -> Ints:
         """Each row's likeliest group."""
-        with threads(self.n_jobs):
-            arguments = self._judged(X, prior)
-            return self._model.judge(*arguments)[0]
+        with threads(self.n_jobs), distributed(scheduler, client):
+            table, priors, alpha = self._judged(X, prior)
+            return self._model.judge(table, Priors(priors), alpha).labels
 
     def predict_log_proba(self, X: Any, *, prior: Any = None) -> Floats:
         """(n_samples, n_clusters_) log memberships."""
@@ -273,12 +283,14 @@ class GEM(ClusterMixin, BaseEstimator):
         )
 
 
-def _frequencies(given: Any, rows: int) -> Floats:
+def _frequencies(given: Any, rows: int) -> Floats | None:
+    if given is None:
+        return None
     weights = checked_weights(given, rows)
     return weights if (weights == weights.round()).all() else weights / weights[weights > 0].mean()
 
 
-def _projection(X: Any, weights: Floats, seed: int) -> Floats | None:
+def _projection(X: Any, weights: Floats | None, seed: int) -> Floats | None:
     """The leading right singular vectors of a wide sparse matrix's distinct weighted rows."""
     if not issparse(X) or X.shape[1] <= _SPARSE_DIMENSIONS:
         return None

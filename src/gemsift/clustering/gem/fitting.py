@@ -1,24 +1,25 @@
-"""GEM from a matrix to a fitted model: sample, search, finish on all rows, and merge."""
+"""GEM from a matrix to a fitted model: sample, search, finish on more rows, and merge."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gemsift.clustering.gem.chance import has_structure
 from gemsift.clustering.gem.coding import learn_coding, level_shares, rounding_noise
+from gemsift.clustering.gem.last_step import step_on_all
 from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.merging import find_voters, merge_components
-from gemsift.clustering.gem.model import GroupMixture
+from gemsift.clustering.gem.model import GroupMixture, Judgement
 from gemsift.clustering.gem.moves import Move
 from gemsift.clustering.gem.narrowing import MOST_WIDE_STEPS, WIDEST, narrow, widen
 from gemsift.clustering.gem.paths import Path
-from gemsift.clustering.gem.priors import RULED_OUT, favourites, log_priors
+from gemsift.clustering.gem.priors import RULED_OUT, Priors, log_priors
 from gemsift.clustering.gem.records import FULL, SHAPES, Rows
 from gemsift.clustering.gem.sampling import by_value, distinct_rows, priority_sample
 from gemsift.clustering.gem.search import Search
 from gemsift.clustering.gem.tempering import Plan, Replica, Tempered
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few, ranks_by_size
-from gemsift.compute.hashing import row_hashes
+from gemsift.compute.long_tables import Excerpt, Table, table_hashes
 from gemsift.errors import InputError
 from gemsift.reading.wording import counted
 
@@ -28,6 +29,9 @@ MOST_COLUMNS = 1000
 MOST_FOUND = 500
 # If there are groups, so many components are enough to beat one.
 _TRIAL_COMPONENTS = 4
+# Distinct rows that are held and iterated on: they place a mean to within a hundredth of its spread. There
+# are at least so many for each row that is searched.
+_HELD_ROWS, _HELD_TIMES = 250_000, 4
 LADDER = (0.0, 3.0, 9.0, 27.0)
 
 
@@ -79,25 +83,43 @@ class Fitted:
 class Fitter:
     """Holds one table ready to be fitted, at any count of components.
 
-    Equal rows are fitted as one, with their weights added, so a weight is the same as repeating a row.
+    Equal rows are fitted as one, with their weights added, so a weight is the same as repeating a row. With
+    `kinds`, the `prior` has a row for each kind of row, and those say which.
+
+    Attributes:
+        distinct: The first of each set of equal rows, in an order that content decides, and their `totals`.
+        held: Those that are coded as `rows`. Of a long table, they are a sample.
     """
 
     def __init__(
-        self, table: Floats, weights: Floats, prior: Floats, categorical: Flags | None, options: Options
+        self,
+        table: Table,
+        weights: Floats | None,
+        prior: Floats,
+        categorical: Flags | None,
+        options: Options,
+        kinds: Ints | None = None,
     ) -> None:
-        self.table, self.options = table, options
-        self.hashes = row_hashes(table) + 3 * row_hashes(prior) if prior.shape[1] else row_hashes(table)
-        self.distinct, totals, uniforms = distinct_rows(self.hashes, weights, options.seed)
-        _check(table.shape[1], len(totals), prior.shape[1], options.k)
-        self.priors = options.log_priors(prior, options.k is None or options.k > prior.shape[1])
-        distinct = table[self.distinct]
-        self.coding = learn_coding(
-            distinct, totals, categorical, options.same_units or options.shape == "spherical"
+        self.table, self.options, given = table, options, Priors(prior.T, kinds)
+        self.hashes = table_hashes(table)
+        if prior.shape[1]:
+            self.hashes += 3 * table_hashes(prior)[slice(None) if kinds is None else kinds]
+        self.distinct, self.totals, uniforms = distinct_rows(self.hashes, weights, options.seed)
+        _check(table.shape[1], len(uniforms), prior.shape[1], options.k)
+        self.priors = Priors(
+            options.log_priors(prior, options.k is None or options.k > prior.shape[1]), kinds
         )
-        self.rows = self.coding.rows(distinct, totals, self.priors[:, self.distinct])
-        uniforms[first_few(favourites(self.rows.priors))] *= 1e-30  # No sample may miss a known group.
-        chosen, shares = priority_sample(totals, uniforms, _sample_size(len(self.coding.numeric), options.k))
-        order = by_value(np.hstack([distinct[chosen], prior[self.distinct[chosen]]]))
+        if prior.shape[1]:  # No sample may miss a known group.
+            uniforms[first_few(self.priors.favourites(self.distinct))] *= 1e-30
+        most = max(_HELD_ROWS, _HELD_TIMES * _sample_size(table.shape[1], options.k))
+        places, shares = priority_sample(self.totals, uniforms, most)
+        self.held, same_scale = self.distinct[places], options.same_units or options.shape == "spherical"
+        held = Excerpt(table, self.held)[:]
+        self.coding = learn_coding(held, shares, categorical, same_scale, len(places) / len(uniforms))
+        self.rows = self.coding.rows(held, shares, self.priors[self.held])
+        size = _sample_size(len(self.coding.numeric), options.k)
+        chosen, shares = priority_sample(self.totals[places], uniforms[places], size)
+        order = by_value(np.hstack([held[chosen], given[self.held[chosen]].T]))
         sample = self.rows.take(chosen[order])._replace(weights=shares[order]).by_pattern()
         self.sample = self._problem(sample, cores=options.k is None or not options.merge)
         searched, self.axes = narrow(self.sample)
@@ -133,7 +155,7 @@ class Fitter:
         return bool(self.sample.known) or has_structure(self.sample.rows, self.search.generator, divides)
 
     def finish(self, count: int, groups: int | None) -> Fitted:
-        """Plain EM on all rows from the best of this count, which is then merged into `groups`."""
+        """Plain EM from the best of this count, which is then merged into `groups`."""
         options, search, sample = self.options, self.search, self.sample
         best = replica = search.found[count]
         if self.axes is not None:
@@ -143,6 +165,8 @@ class Fitter:
             stay = Move(replica.state.mixture)
             steps = options.max_iter if self.axes is None else min(options.max_iter, MOST_WIDE_STEPS)
             replica = replica.after(problem, stay, steps, options.tol * problem.total)
+            if len(self.held) < len(self.distinct):
+                replica = self._on_all(replica)
         if problem is search.problem and not self.divided:
             search.note(replica)
         # Groups are judged in the space that was searched.
@@ -154,6 +178,15 @@ class Fitter:
         path = replica.path.unrolled()[:, order]
         return Fitted(model, replica.state, order, self._criteria(), path, search.runs.get(count))
 
+    def _on_all(self, replica: Replica) -> Replica:
+        state = replica.state
+        mixture = step_on_all(
+            self.sample, self.coding, state.mixture, self.table, self.priors, self.distinct, self.totals
+        )
+        return Replica(
+            replace(state, mixture=mixture, steps=state.steps + 1), Path([mixture.means], replica.path)
+        )
+
     def _criteria(self) -> dict[int, float]:
         rows, found = self.sample.rows, self.search.found
         stretch = (
@@ -161,22 +194,27 @@ class Fitter:
         )
         return {count: 2 * float(stretch - found[count].state.objective) for count in sorted(found)}
 
-    def label(self, model: GroupMixture) -> tuple[Ints, Floats]:
-        """Each row's group and its membership there. A group that is no row's likeliest is given the row
-        that is likeliest in it, of those that can be spared."""
-        labels, memberships = model.judge(self.table, self.priors, self.options.alpha)
-        sizes = np.bincount(labels[self.distinct], minlength=model.count)
+    def covering(self, labels: Ints, count: int) -> Ints:
+        """The held rows, or all the distinct ones if those lack one of so many labels."""
+        found = np.bincount(labels[self.held] + 1, minlength=count + 1)[1:]
+        return self.held if found.all() else self.distinct
+
+    def label(self, model: GroupMixture, plain: Judgement | None = None) -> Judgement:
+        """Each row's group, given its prior. A group that is no row's likeliest is given the row that is
+        likeliest in it, of those that can be spared. A `plain` judgement, without priors, may save a pass."""
+        alpha, guided = self.options.alpha, len(self.priors.logs)
+        found = model.judge(self.table, self.priors, alpha) if plain is None or guided or alpha else plain
+        sizes = np.bincount(found.labels[self.covering(found.labels, model.count)], minlength=model.count)
         if sizes.all():
-            return labels, memberships
-        rows = self.distinct[by_value(self.table[self.distinct])]
-        logs = model.log_memberships(self.table[rows], self.priors[:, rows], self.options.alpha)
+            return found
+        rows, labels = self.held[by_value(self.table[self.held])], found.labels.copy()
+        logs = model.log_memberships(self.table[rows], self.priors[rows], alpha)
         for group in np.flatnonzero(sizes == 0):
             at = np.where(sizes[labels[rows]] > 1, logs[:, group], -np.inf).argmax()
             if logs[at, group] > RULED_OUT:
                 sizes[labels[rows[at]]] -= 1
-                copies = self.hashes == self.hashes[rows[at]]
-                labels[copies], memberships[copies] = group, np.exp(logs[at, group])
-        return labels, memberships
+                labels[self.hashes == self.hashes[rows[at]]] = group
+        return Judgement(labels, found.outliers, np.zeros(0), np.zeros(0))
 
     def _problem(self, sample: Rows, cores: bool) -> Problem:
         options, width = self.options, len(self.coding.numeric)

@@ -131,17 +131,17 @@ def iterate(
     def draws(step: int) -> Floats:
         return heat.generator.random(problem.size) if heat and step < hot else _NO_DRAWS
 
-    tally, likelihood = _expect(problem, mixture, _NO_LABELS if labels is None else labels, draws(0))
+    tally, likelihood = expect(problem, mixture, _NO_LABELS if labels is None else labels, draws(0))
     objective, converged, step = -math.inf, False, 0
     while step < steps and not converged:
-        cost = _maximise(problem, tally, mixture, step % _LEARN_EVERY == 0)
+        cost = maximise(problem, tally, mixture, step % _LEARN_EVERY == 0, problem.total)
         if heat and heat.temperature and step < hot:
             normals = heat.generator.standard_normal(mixture.means.shape)
             maximisation.draw_means(mixture, tally.masses, normals, heat.temperature)
         if path is not None:
             path.append(mixture.means.copy())
         step += 1
-        tally, likelihood = _expect(problem, mixture, _NO_LABELS, draws(step))
+        tally, likelihood = expect(problem, mixture, _NO_LABELS, draws(step))
         gain, objective = likelihood - cost - objective, likelihood - cost
         converged = step > hot and abs(gain) < tolerance
         if step > hot + 1 and objective + abs(gain) * (steps - step) < goal:
@@ -150,7 +150,7 @@ def iterate(
 
 
 def survey(problem: Problem, mixture: Mixture) -> Survey:
-    found = Survey._make([*np.empty((2, problem.size), np.int64), *np.empty((2, problem.size))])
+    found = Survey.empty(problem.size)
     map_blocks(
         lambda part: expectation.survey(log_joints(problem.rows, mixture, part).T, part.start, found),
         problem.size,
@@ -179,7 +179,11 @@ def _block_rows(problem: Problem, count: int) -> int:
     return -(-problem.size // min(max(2 * pairs, 1), _MOST_BLOCKS))
 
 
-def _expect(problem: Problem, mixture: Mixture, labels: Ints, draws: Floats) -> tuple[Tally, float]:
+def expect(
+    problem: Problem, mixture: Mixture, labels: Ints = _NO_LABELS, draws: Floats = _NO_DRAWS
+) -> tuple[Tally, float]:
+    """The E-step: the statistics and the log-likelihood."""
+
     def gather(part: slice) -> tuple[Tally, float]:
         tally = Tally.empty(mixture)
         arguments = mixture, problem.noise, problem.alpha, labels, draws, tally
@@ -192,14 +196,14 @@ def _expect(problem: Problem, mixture: Mixture, labels: Ints, draws: Floats) -> 
     return Tally._make(map(sum, zip(*tallies, strict=True))), sum(likelihoods)
 
 
-def _maximise(problem: Problem, tally: Tally, mixture: Mixture, learn: bool) -> float:
-    """Update the mixture in place, and return the price of its parameters in log-likelihood."""
+def maximise(problem: Problem, tally: Tally, mixture: Mixture, learn: bool, total: float) -> float:
+    """Update the mixture in place from `total` rows, and return its parameters' price in log-likelihood."""
     shrink, count, width = problem.shrinkage != 0, mixture.size, problem.width
     cost = -maximisation.update(
         tally, mixture, problem.noise, problem.shapes, learn, learn and problem.shrinkage is None, shrink
     )
-    least = min(min(width + 3.0, _FEWEST_ROWS) if shrink else 2.0 * (width + 1), problem.total / (2 * count))
-    least = max(least, problem.least_share * problem.total)
+    least = min(min(width + 3.0, _FEWEST_ROWS) if shrink else 2.0 * (width + 1), total / (2 * count))
+    least = max(least, problem.least_share * total)
     cost += maximisation.update_weights(tally.masses, mixture, problem.free_weights, least)
     if len(problem.overall):
         strength = _SHARE_STRENGTH if shrink else _NO_STRENGTH
@@ -207,7 +211,7 @@ def _maximise(problem: Problem, tally: Tally, mixture: Mixture, learn: bool) -> 
     if not shrink:
         triangle = width * (width + 1) // 2
         parameters = {FULL: count * triangle, TIED: triangle, DIAG: count * width, SPHERICAL: count}
-        cost += 0.5 * parameters[mixture.shape[0]] * math.log(max(problem.total, 1))
+        cost += 0.5 * parameters[mixture.shape[0]] * math.log(max(total, 1))
         # With no prior, rows that share a value make a component of no width, and a boundless likelihood.
         flat = (np.diagonal(mixture.whiteners, axis1=1, axis2=2) ** -2 < problem.rounding + _FLOOR).sum(
             axis=1

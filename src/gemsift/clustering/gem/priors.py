@@ -1,5 +1,6 @@
 """Prior memberships: from what a user gives to what the kernels take."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,32 @@ from gemsift.errors import InputError
 _NEVER = -1e12
 #: A log membership below this was ruled out by a prior.
 RULED_OUT = _NEVER / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Priors:
+    """The rows' log prior memberships. Indexed by some rows, it gives theirs.
+
+    Attributes:
+        logs: As `log_priors` gives them, for each row or for each kind of row.
+        kinds: (n,) each row's place in those; None if every row has its own.
+    """
+
+    logs: Floats
+    kinds: Ints | None = None
+
+    @staticmethod
+    def none(rows: int) -> "Priors":
+        return Priors(np.zeros((0, rows)))
+
+    def __getitem__(self, rows: slice | Ints) -> Floats:
+        return self.logs[:, rows if self.kinds is None else self.kinds[rows]]
+
+    def take(self, rows: slice | Ints) -> "Priors":
+        return Priors(self[rows]) if self.kinds is None else Priors(self.logs, self.kinds[rows])
+
+    def favourites(self, rows: Ints) -> Ints:
+        return favourites(self[rows]) if self.kinds is None else favourites(self.logs)[self.kinds[rows]]
 
 
 def checked_prior(prior: Any, rows: int) -> Floats:

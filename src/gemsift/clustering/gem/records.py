@@ -115,6 +115,10 @@ class Survey(NamedTuple):
     best: Floats
     second: Floats
 
+    @staticmethod
+    def empty(rows: int) -> "Survey":
+        return Survey._make([*np.empty((2, rows), np.int64), *np.empty((2, rows))])
+
     @property
     def totals(self) -> Floats:
         """Nearly the log density."""

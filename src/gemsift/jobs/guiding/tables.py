@@ -85,8 +85,8 @@ def _earlier(request: Request) -> Earlier | None:
     assert isinstance(sorter, TableSorter)
     table = merge_values(request.given, codebook.memory.guide, strict=False)[0]
     evidence = read_evidence(sorter, codebook, table, request.records.readable, (), request.vectors)[0]
-    labels = sorter.judge(evidence).labels
-    return Earlier(labels, sorter.fits(evidence, labels) < codebook.memory.low_fits[0], evidence.hashes)
+    verdicts = sorter.judge(evidence)
+    return Earlier(verdicts.labels, verdicts.fits < codebook.memory.low_fits[0], evidence.hashes)
 
 
 def _with_copies(labels: Ints, hashes: Ints) -> Ints:
@@ -146,4 +146,4 @@ def _normalised(odds: Floats, fixed: Ints, spares: bool) -> Floats:
 
 
 def _labels(fitter: Fitter) -> Ints:
-    return fitter.label(find_segments(fitter).fitted.model)[0]
+    return fitter.label(find_segments(fitter).fitted.model).labels

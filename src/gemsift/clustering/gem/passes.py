@@ -1,0 +1,46 @@
+"""Passes over all the rows of a table: in parts, which may go to other machines, and in blocks on threads."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from gemsift.clustering.gem.priors import Priors
+from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.blocks import Output, map_blocks
+from gemsift.compute.long_tables import Excerpt, Table
+from gemsift.compute.remote import map_parts
+
+# A part is some tens of megabytes.
+_PART_BLOCKS = 32
+
+#: Takes what all blocks share, a block's rows, their log priors and their weights if they have any.
+Step = Callable[[Any, Floats, Floats, Any], Output]
+
+
+def each_block(
+    step: Step[Output],
+    shared: Any,
+    size: int,
+    table: Table,
+    priors: Priors,
+    rows: Ints | None = None,
+    weights: Floats | None = None,
+) -> Iterator[Output]:
+    """`step` of each `size` of these rows or of all, in order. The `weights` are one for each of those."""
+    chosen, length = range(table.shape[0]) if rows is None else rows, size * _PART_BLOCKS
+
+    def part(own: slice) -> tuple[Table, Priors, Floats | None]:
+        guides = priors.take(own if rows is None else rows[own])
+        return Excerpt(table, chosen[own]), guides, None if weights is None else weights[own]
+
+    parts = (part(slice(start, start + length)) for start in range(0, len(chosen), length))
+    for outputs in map_parts(_run_part, parts, (step, shared, size)):
+        yield from outputs
+
+
+def _run_part(task: tuple[Step[Output], Any, int], part: tuple[Table, Priors, Floats | None]) -> list[Output]:
+    (step, shared, size), (table, priors, weights) = task, part
+
+    def run(block: slice) -> Output:
+        return step(shared, table[block], priors[block], None if weights is None else weights[block])
+
+    return map_blocks(run, table.shape[0], size)

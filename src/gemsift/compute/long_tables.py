@@ -1,0 +1,127 @@
+"""Tables too long to copy: views of their rows, the rows' hashes, and the order that those decide."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from gemsift.compute.arrays import Floats, Ints, ranges
+from gemsift.compute.blocks import map_blocks
+from gemsift.compute.hashing import scramble
+from gemsift.compute.jit import kernel
+
+# Enough to repay a call, and few enough to stay in the cache.
+_BLOCK_CELLS, _BLOCK_HASHES = 200_000, 32_768
+_NAN, _INFINITY, _UNSIGNED = np.uint64(0x7FF8 << 48), np.uint64(0x7FF0 << 48), np.uint64(2**63 - 1)
+
+
+class Table(Protocol):
+    """A matrix of float64, or something that makes any of its rows when they are asked for."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, rows: slice | Ints, /) -> Floats: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Stacked:
+    """Columns, side by side."""
+
+    columns: Sequence[Floats]
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.columns[0]), len(self.columns)
+
+    def __getitem__(self, rows: slice | Ints) -> Floats:
+        return np.column_stack([column[rows] for column in self.columns])
+
+
+@dataclass(frozen=True, eq=False)
+class Excerpt:
+    """Some rows of a table. Sent to another process, it arrives as a matrix of just those."""
+
+    table: Table
+    rows: Ints | range
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.table.shape[1]
+
+    def __getitem__(self, rows: slice | Ints) -> Floats:
+        if isinstance(self.rows, range) and isinstance(rows, slice):
+            run = self.rows[rows]
+            return self.table[run.start : run.stop : run.step]
+        places = np.asarray(self.rows)[rows]
+        if isinstance(self.table, np.ndarray) and self.table.flags.c_contiguous:
+            return self.table.take(places, axis=0)  # Several times as fast, but it copies any other layout.
+        return self.table[places]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray, (self[:],)
+
+
+def excerpt(table: Table, rows: Ints) -> Table:
+    """These rising rows, which may be all."""
+    return table if len(rows) == table.shape[0] else Excerpt(table, rows)
+
+
+def block_rows(table: Table) -> int:
+    return max(_BLOCK_CELLS // max(table.shape[1], 1), 256)
+
+
+def table_hashes(table: Table) -> Ints:
+    """The `row_hashes` of a table of any length."""
+    hashes = np.empty(table.shape[0], np.uint64)
+    salts = scramble(np.arange(table.shape[1], dtype=np.uint64), 1)
+
+    def fill(part: slice) -> None:
+        _hash(np.require(table[part], np.float64, "CW").view(np.uint64), salts, hashes[part])
+
+    map_blocks(fill, len(hashes), block_rows(table))
+    return hashes
+
+
+@kernel
+def _hash(cells: Ints, salts: Ints, hashes: Ints) -> None:
+    """Sum each row's salted and scrambled cells, which are the bits of floats."""
+    for i in range(len(cells)):
+        total = np.uint64(0)
+        for a in range(len(salts)):
+            size = cells[i, a] & _UNSIGNED
+            bits = _NAN if size > _INFINITY else cells[i, a] if size else size
+            mixed = (bits ^ salts[a]) + np.uint64(0x9E3779B97F4A7C15)
+            mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+            mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+            total += mixed ^ mixed >> np.uint64(31)
+        hashes[i] = total
+
+
+def hash_order(hashes: Ints, seed: int) -> tuple[Ints, Ints]:
+    """The stable order of the scrambled hashes, and those in that order.
+
+    Sorting numbers is several times as fast as finding their order, so each row's place is written over
+    the low bits of its key. The few keys that differ only there are put right afterwards.
+    """
+    low = np.uint64(2 ** len(hashes).bit_length() - 1)
+    packed, keys = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.uint64)
+    order = np.empty(len(hashes), np.int64)
+
+    def pack(part: slice) -> None:
+        packed[part] = scramble(hashes[part], seed) & ~low | np.arange(part.start, part.stop, dtype=np.uint64)
+
+    def unpack(part: slice) -> None:
+        order[part] = packed[part] & low
+        keys[part] = scramble(hashes.take(order[part]), seed)
+
+    map_blocks(pack, len(hashes), _BLOCK_HASHES)
+    packed.sort()
+    map_blocks(unpack, len(hashes), _BLOCK_HASHES)
+    tied = np.unique(keys[1:][keys[1:] < keys[:-1]] & ~low)
+    starts = packed.searchsorted(tied)
+    places = ranges(starts, packed.searchsorted(tied | low, "right") - starts)[0]
+    sources = places[np.argsort(keys[places], kind="stable")]
+    order[places], keys[places] = order[sources], keys[sources]
+    return order, keys
