@@ -9,12 +9,16 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from gemsift.reading.guide import SENTENCE
 from gemsift.reading.wording import counted
 from gemsift.report import outcomes, wording
 from gemsift.report.blocks import draw_blocks
 from gemsift.report.colors import group_colors
-from gemsift.report.payload import build_payload
+from gemsift.report.payload import bare_payload, build_payload, editable
+from gemsift.report.private import without_records
+from gemsift.report.records import LEFT_OUT
 from gemsift.report.relations import draw_graph
+from gemsift.report.review import review_sections
 from gemsift.report.segments import segment_parts
 from gemsift.results.grouping import Grouping
 from gemsift.results.segments import Segmentation
@@ -24,29 +28,53 @@ from gemsift.results.values import clip
 # holds the styles, the scripts and the top of the page.
 CONTENT_BYTES = 9_000_000
 # In cascade order.
-STYLES = ("base", "header", "overview", "outcome", "map", "reader", "cards", "print")
-SEGMENT_STYLES = ("base", "header", "overview", "outcome", "cards", "tables", "charts", "print")
-# They share one module scope, and only the last two run anything as they load.
-SCRIPTS = ("dom", "matching", "selection", "reader", "hits", "labels", "map", "gestures", "families", "main")
-SEGMENT_SCRIPTS = ("families",)
+SHARED_STYLES = ("base", "header", "overview", "outcome", "cards", "review", "editing")
+STYLES = (*SHARED_STYLES, "map", "reader")
+SEGMENT_STYLES = (*SHARED_STYLES, "tables", "charts")
+# They share one module scope. "families" and "main" run as they load.
+EDITING_SCRIPTS = ("codebook", "guide", "history", "dialogs", "record", "marks", "editor")
+SHARED_SCRIPTS = ("dom", "matching", "selection", "exports", "families", *EDITING_SCRIPTS)
+EXPLORER_SCRIPTS = ("reader", "hits", "labels", "map", "region", "gestures", "explorer")
 
 
 def render_report(grouping: Grouping | Segmentation, *, records: bool = True) -> str:
     """Return the whole report as one HTML page that needs no network. Write it as UTF-8.
 
-    A page of documents holds their text, shortened or sampled where it would pass 10 MB, and none of
-    the input's other columns. A table's holds no rows but the members to interview and unnamed points.
+    A page of documents holds their text, shortened or sampled where it would pass 10 MB, with their ids
+    and levels of the described categories. A table's holds no rows but those it shows, and unnamed points.
+    Without `records`, neither holds anything of a single record.
     """
-    context = _context(grouping)
     if isinstance(grouping, Segmentation):
-        parts = segment_parts(grouping, context["colors"]) | _assets(SEGMENT_STYLES, SEGMENT_SCRIPTS)
-        return _render("segments/report.html", context | parts)
-    cards = _render("cards.html", context)
-    sections = _method_sections(grouping, context)
-    used = sum(len(part.encode()) for part in (cards, *sections.values()))
-    payload = build_payload(grouping, context["colors"], CONTENT_BYTES - used)
-    parts = {"cards": Markup(cards), "payload": payload, "sections": sections}
-    return _render("report.html", context | parts | _assets((*STYLES, *sections), SCRIPTS))
+        return _table_report(grouping if records else without_records(grouping), records)
+    return _text_report(grouping if records else without_records(grouping), records)
+
+
+def _text_report(grouping: Grouping, records: bool) -> str:
+    context = _page_context(grouping, records)
+    cards, sections = Markup(_render("cards.html", context)), _method_sections(grouping, context)
+    if records:
+        used = sum(len(part.encode()) for part in (cards, *sections.values(), *context["review"].values()))
+        payload = build_payload(grouping, context["colors"], CONTENT_BYTES - used)
+    else:
+        payload = bare_payload(grouping, context["colors"], records)
+    scripts = (*SHARED_SCRIPTS, *(EXPLORER_SCRIPTS if records else ()), "main")
+    parts = {"cards": cards, "payload": payload, "sections": sections}
+    return _render("report.html", context | parts | _assets((*STYLES, *sections, "print"), scripts))
+
+
+def _table_report(segmentation: Segmentation, records: bool) -> str:
+    context = _page_context(segmentation, records)
+    parts = segment_parts(segmentation, context["colors"], records)
+    parts["payload"] = bare_payload(segmentation, context["colors"], records)
+    assets = _assets((*SEGMENT_STYLES, "print"), (*SHARED_SCRIPTS, "main"))
+    return _render("segments/report.html", context | parts | assets)
+
+
+def _page_context(grouping: Grouping | Segmentation, records: bool) -> dict[str, Any]:
+    context = _context(grouping) | {"records": records, "editable": editable(grouping, records)}
+    context["unpicked"] = grouping.run.set_aside.get(LEFT_OUT, 0)
+    context["repeats"] = grouping.review.contrasts.repeats
+    return context | {"review": review_sections(grouping, context, records)}
 
 
 def _method_sections(grouping: Grouping, context: dict[str, Any]) -> dict[str, Markup]:
@@ -68,6 +96,7 @@ def render_summary(grouping: Grouping | Segmentation) -> str:
 
 def _context(grouping: Grouping | Segmentation) -> dict[str, Any]:
     table = isinstance(grouping, Segmentation)
+    sentences = grouping.run.unit == SENTENCE
     undivided = table and len(grouping.groups) == 1
     found = [group.outcome for group in grouping.groups if group.outcome]
     return {
@@ -80,7 +109,8 @@ def _context(grouping: Grouping | Segmentation) -> dict[str, Any]:
         "text_columns": [name for name, role in grouping.columns.items() if role == "text"],
         "colors": group_colors(grouping),
         "group_noun": "segment" if table else "group",
-        "row_noun": "record" if table else "document",
+        "row_noun": "record" if table or sentences else "document",
+        "by_sentence": sentences,
         "terms_noun": "Traits" if table else "Distinguishing terms",
         "undivided": undivided,
         "unreliable": undivided and grouping.run.k is None,

@@ -69,7 +69,8 @@ def _card(segmentation: Segmentation, segment: Segment, facets: Mapping[str, Fac
     lines = [line for own in used + described for line in _comparisons(own, facets[own.column])]
     rows = filter(None, (*segment.examples, segment.borderline))
     members = [_member(segmentation, row, facets) for row in rows]
-    return Card(segment, lines, list(segmentation.portrait.members[segment.examples[0]]), members)
+    columns = list(segmentation.portrait.members[members[0].row]) if members else []
+    return Card(segment, lines, columns, members)
 
 
 def _comparisons(profile: Profile, facet: Facet) -> Iterator[Comparison]:

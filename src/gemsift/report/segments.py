@@ -15,7 +15,10 @@ from gemsift.report.wording import LABEL_LENGTH
 from gemsift.results.segments import Segmentation
 
 
-def segment_parts(segmentation: Segmentation, colors: Mapping[int, str]) -> dict[str, Any]:
+def segment_parts(
+    segmentation: Segmentation, colors: Mapping[int, str], records: bool = True
+) -> dict[str, Any]:
+    """Without `records` there are no dots, nor the paths of the centres, which start at rows."""
     portrait, views = segmentation.portrait, segmentation.portrait.views
     flagged = pl.col("group").is_not_null() & (pl.col("note").cast(pl.String) != "")
     # With one segment every membership is 1, and its centre has nowhere to go.
@@ -35,10 +38,10 @@ def segment_parts(segmentation: Segmentation, colors: Mapping[int, str]) -> dict
         "cards": segment_cards(segmentation),
         "profiles": profile_grid(portrait),
         "correlations": correlation_grid(portrait) if several else None,
-        "scatter": scatter_matrix(views, colors),
-        "paths": path_chart(views, colors) if several else None,
-        "memberships": membership_charts(views, colors) if several else [],
-        "smooths": smooth_charts(views, colors) if several else [],
+        "scatter": scatter_matrix(views, colors) if records else [],
+        "paths": path_chart(views, colors) if several and records else None,
+        "memberships": membership_charts(views, colors) if several and records else [],
+        "smooths": smooth_charts(views, colors, SMOOTH_POINTS if records else 0) if several else [],
         "trials": trial_charts(views.search),
         "traces": trace_chart(views.search),
         "chain_colors": heat(len(views.search.temperatures)),

@@ -1,14 +1,14 @@
-// A search's hits by group: matching documents, and matches in names and terms.
+// A selection's hits by group: matching documents, and matches in names and terms.
 
 // Few enough that the first documents show beneath them without scrolling.
 const HITS_AT_FIRST = 5;
 
 function findHits(collection, { words, counts }) {
   const matches = (text) => holdsAll(fold(text), words);
-  const hits = collection.groups.map((group) => {
+  const hits = collection.groups.filter((group) => group.home === group).map((group) => {
     const terms = [...group.terms, ...group.subgroups.flatMap((part) => [part.name, ...part.terms])];
-    const named = matches(group.name);
-    return { group, named, term: named ? undefined : terms.find(matches), count: counts.get(group) ?? 0 };
+    const named = words.length > 0 && matches(group.name);
+    return { group, named, term: named || !words.length ? undefined : terms.find(matches), count: counts.get(group) ?? 0 };
   });
   hits.push({ named: false, count: counts.get(undefined) ?? 0 });
   return hits
@@ -17,8 +17,8 @@ function findHits(collection, { words, counts }) {
 }
 
 function showHits(collection, selection, choose) {
-  const { words, scope } = selection;
-  const hits = words.length && !scope ? findHits(collection, selection) : [];
+  const { words, scope, narrowed } = selection;
+  const hits = narrowed && !scope ? findHits(collection, selection) : [];
   const most = Math.max(1, ...hits.map((hit) => hit.count));
 
   function line({ group, term, count }) {
@@ -32,7 +32,7 @@ function showHits(collection, selection, choose) {
 
   const box = byId("hits");
   box.hidden = !hits.length;
-  box.replaceChildren(element("h4", {}, "Matches by group"), ...hits.slice(0, HITS_AT_FIRST).map(line));
+  box.replaceChildren(element("h4", {}, words.length ? "Matches by group" : `${collection.bySentence ? "Sentences" : "Documents"} by group`), ...hits.slice(0, HITS_AT_FIRST).map(line));
   if (hits.length <= HITS_AT_FIRST) return;
   const more = element("button", { className: "link" }, `Show ${number(hits.length - HITS_AT_FIRST)} more`);
   more.onclick = () => {

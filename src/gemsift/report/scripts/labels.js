@@ -16,14 +16,18 @@ const overlap = (a, b) =>
   b.y < a.y + a.height + LABEL_GAP;
 
 class Labels {
-  constructor(groups) {
-    this.labels = groups.map((group) => {
-      const node = colored(element("span", { className: "label", dir: "auto" }, group.name), group);
+  constructor(groups, anchors) {
+    this.labels = groups.map((group, at) => {
+      const node = element("span", { className: "label", dir: "auto" });
       node.dataset.group = group.group;
-      return { group, node };
+      return { group, node, anchor: anchors[at] };
     });
     byId("labels").classList.toggle("few", groups.length <= FEW_LABELS);
     byId("labels").append(...this.labels.map((label) => label.node));
+  }
+
+  rename() {
+    for (const { group, node } of this.labels) colored(node, group).replaceChildren(dotOf(group), group.name);
   }
 
   measure() {
@@ -41,7 +45,7 @@ class Labels {
       label.node.classList.toggle("chosen", label.group === chosen);
       label.node.classList.toggle("faded", narrowed && !weight(label));
       // In a search, the names of groups without a match would only distract.
-      label.wanted = !words.length || weight(label) > 0;
+      label.wanted = label.group.size > 0 && !label.group.discarded && (!words.length || weight(label) > 0);
     }
     // Weight changes a label's width.
     this.measure();
@@ -54,6 +58,7 @@ class Labels {
       const boxes = label.wanted && room > 0 ? this.candidates(label, map) : [];
       const box = boxes.find((a) => !placed.some((b) => overlap(a, b)));
       label.node.style.visibility = box ? "visible" : "hidden";
+      label.box = box;
       if (!box) continue;
       label.node.style.transform = `translate(${box.x}px, ${box.y}px)`;
       placed.push(box);
@@ -61,9 +66,24 @@ class Labels {
     }
   }
 
-  candidates({ group, width, height }, map) {
-    const x = map.screenX(group.anchor[0]);
-    const y = map.screenY(group.anchor[1]);
+  // Onto a picture of the map, as they are placed.
+  paint(pen) {
+    for (const { group, node, box } of this.labels.filter((label) => label.box)) {
+      const { fontWeight, fontSize, fontFamily, paddingLeft } = getComputedStyle(node);
+      Object.assign(pen, { font: `${fontWeight} ${fontSize} ${fontFamily}`, textBaseline: "middle" });
+      const [left, leading] = [box.x + parseFloat(paddingLeft) + 12, 1.2 * parseFloat(fontSize)];
+      const lines = wrappedLines(pen, group.name, box.x + box.width - left + 2);
+      const top = box.y + (box.height - (lines.length - 1) * leading) / 2;
+      Object.assign(pen, { fillStyle: "rgb(255 255 255 / 80%)" }).fillRect(box.x, box.y, box.width, box.height);
+      paintDot(Object.assign(pen, { fillStyle: group.color }), left - 8, top, 3.5, group);
+      pen.fillStyle = "#1c232d";
+      lines.forEach((line, at) => pen.fillText(line, left, top + at * leading));
+    }
+  }
+
+  candidates({ anchor, width, height }, map) {
+    const x = map.screenX(anchor[0]);
+    const y = map.screenY(anchor[1]);
     if (x < 0 || y < 0 || x > map.width || y > map.height) return [];
     // Among a handful of dots, a centred label could hide the whole group.
     const lift = map.sparse ? height / 2 + map.radius + LABEL_GAP : 0;

@@ -10,20 +10,40 @@ const SPARSE_POINTS = 100;
 const UNSELECTED_COLOR = "#e0e2e4";
 const TOOLTIP_LENGTH = 220;
 
+// Dots differ in shape as well as colour. These are corners at a radius of 1; a circle has none.
+const DOT_SHAPES = [
+  [],
+  [[-0.9, -0.9], [0.9, -0.9], [0.9, 0.9], [-0.9, 0.9]],
+  [[0, -1.35], [1.3, 1], [-1.3, 1]],
+  [[0, -1.3], [1.3, 0], [0, 1.3], [-1.3, 0]],
+  [[0, 1.35], [1.3, -1], [-1.3, -1]],
+];
+
+function paintDot(pen, x, y, radius, group) {
+  const corners = DOT_SHAPES[shapeOf(group)];
+  pen.beginPath();
+  if (!corners.length) pen.arc(x, y, radius, 0, 2 * Math.PI);
+  for (const [across, down] of corners) pen.lineTo(x + across * radius, y + down * radius);
+  pen.fill();
+}
+
 class DocumentMap {
-  constructor(collection, { map, grid }) {
+  constructor(collection, { map, grid, anchors }) {
     this.collection = collection;
     this.grid = grid;
     this.frame = byId("map");
     this.canvas = this.frame.querySelector("canvas");
-    this.labels = new Labels(collection.groups);
-    this.points = map.row.map((row, at) => {
-      const index = collection.indexOfRow.get(row);
-      return { index, x: map.x[at], y: map.y[at], group: collection.groupOf(index) };
-    });
+    this.labels = new Labels(collection.groups, anchors);
+    this.points = map.row.map((row, at) => ({ index: collection.unitAt(row, map.sentence?.[at]), x: map.x[at], y: map.y[at] }));
+    this.regroup();
     this.sparse = this.points.length < SPARSE_POINTS;
     this.lit = this.points;
     this.view = { zoom: 1, x: grid / 2, y: grid / 2 };
+  }
+
+  regroup() {
+    for (const point of this.points) point.group = this.collection.groupOf(point.index);
+    this.labels.rename();
   }
 
   // Pixels for one step of the grid. Both axes share it, so that nearness is not distorted.
@@ -37,6 +57,10 @@ class DocumentMap {
 
   screenY(y) {
     return this.height / 2 - (y - this.view.y) * this.scale;
+  }
+
+  onGrid([x, y]) {
+    return [this.view.x + (x - this.width / 2) / this.scale, this.view.y - (y - this.height / 2) / this.scale];
   }
 
   // `density` is canvas pixels to a CSS pixel.
@@ -98,6 +122,7 @@ class DocumentMap {
     // A few matches among thousands of dots must still catch the eye.
     this.paint(context, this.lit, Math.min(this.radiusFor(this.lit.length), 1.7 * this.radius));
     this.labels.place(this);
+    this.drawn?.();
 
     const { zoom } = this.view;
     this.frame.classList.toggle("zoomed", zoom > 1);
@@ -113,10 +138,22 @@ class DocumentMap {
       const y = this.screenY(point.y);
       if (x < -radius || y < -radius || x > this.width + radius || y > this.height + radius) continue;
       context.fillStyle = color ?? point.group.color;
-      context.beginPath();
-      context.arc(x, y, radius, 0, 2 * Math.PI);
-      context.fill();
+      paintDot(context, x, y, radius, point.group);
     }
+  }
+
+  // The map as it is seen, with its labels, at twice the size.
+  picture() {
+    const { density } = this;
+    this.resize(2);
+    const picture = element("canvas", { width: this.canvas.width, height: this.canvas.height });
+    const pen = picture.getContext("2d");
+    Object.assign(pen, { fillStyle: "#fff" }).fillRect(0, 0, picture.width, picture.height);
+    pen.drawImage(this.canvas, 0, 0);
+    pen.scale(2, 2);
+    this.labels.paint(pen);
+    this.resize(density);
+    return picture;
   }
 
   // The nearest dot within reach; a selected one wins over the grey ones around it.
@@ -144,7 +181,7 @@ class DocumentMap {
     const text = passage(this.collection.textOf(point.index), this.words, TOOLTIP_LENGTH);
     tooltip.replaceChildren(
       element("p", { dir: "auto" }, ...highlighted(text, this.words)),
-      traceOf(this.collection, point.index, true),
+      element("p", { className: "trace" }, ...nameTag(point.group), " · ", this.collection.labelOf(point.index)),
     );
     const { offsetWidth: width, offsetHeight: height } = tooltip;
     const y = this.screenY(point.y);
