@@ -34,7 +34,7 @@ def profiles(tally: Tally, used: bool) -> list[Profile]:
             Profile(*head, gap, None, None, _shares(tally, at), contrasts[at])
             for at, gap in enumerate(missing)
         ]
-    overall, deltas = _quartiles(field, quantiles(tally.everyone)), tally.deltas.round(_PLACES).tolist()
+    overall, deltas = _quartiles(field, tally.overall), tally.deltas.round(_PLACES).tolist()
     return [
         Profile(*head, gap, _quartiles(field, own), overall, (), delta)
         for gap, own, delta in zip(missing, tally.quartiles, deltas, strict=True)

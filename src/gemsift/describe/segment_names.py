@@ -10,7 +10,7 @@ import numpy as np
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.describe.headings import Heading, headings
 from gemsift.describe.names import distinct_names
-from gemsift.describe.tallies import Spreads, Tally, quantiles
+from gemsift.describe.tallies import Spreads, Tally
 from gemsift.describe.traits import Trait, column_traits
 from gemsift.reading.fields import DATE
 from gemsift.results.values import figure, iso_date, thousands_mark
@@ -168,7 +168,7 @@ def _valued(evidence: Evidence, group: int, chosen: list[Trait]) -> list[str]:
 def _median_phrase(tally: Spreads, heading: Heading, group: int) -> tuple[float, str]:
     """The group's spread as a share of everyone's, and its median, rounded to suit that spread."""
     (lower, median, upper), field = tally.quartiles[group].tolist(), tally.field
-    whole = float(np.ptp(quantiles(tally.everyone)))
+    whole = float(np.ptp(tally.overall))
     spread = (upper - lower) / whole if whole else 1.0
     if field.kind == DATE:
         value = iso_date(median if whole < 1 else median // 1)

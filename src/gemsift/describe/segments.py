@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from gemsift.compute.arrays import Ints, members_of
+from gemsift.compute.blocks import map_items
 from gemsift.describe.interviews import choose_panels
 from gemsift.describe.memberships import build_views, leading_places
 from gemsift.describe.outcomes import outcome_by_group
@@ -30,7 +31,7 @@ def describe_segments(findings: Findings) -> Portrait:
     count = len(findings.stability)
     members = members_of(findings.labels, count)
     evidence = _evidence(findings, findings.labels, members)
-    described = [tally(column, findings.labels, members) for column in findings.described]
+    described = map_items(lambda column: tally(column, findings.labels, members), findings.described)
     facets, by_group = _profile(evidence, described)
     names = name_segments(evidence, findings.known_names, findings.text_names)
     families = _families(findings, names)
@@ -67,7 +68,7 @@ def describe_segments(findings: Findings) -> Portrait:
 def _evidence(findings: Findings, labels: Ints, members: list[Ints]) -> Evidence:
     rows = findings.sample[leading_places(findings, _COMPARED_ROWS)]
     values = {column.field.name: column.values[rows] for column in findings.used}
-    tallies = [tally(column, labels, members) for column in findings.used]
+    tallies = map_items(lambda column: tally(column, labels, members), findings.used)
     return gather_evidence(tallies, list(map(len, members)), labels[rows], values)
 
 

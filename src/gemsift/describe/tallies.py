@@ -5,10 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, offsets_of
 from gemsift.reading.fields import CHOICES, Column, Field
 
 _QUARTERS = np.array([0.25, 0.5, 0.75])
+# About so many of a quantity's values are kept, evenly spaced in rank. Its quartiles are from all of them.
+_KEPT_VALUES, _FEWEST_KEPT = 250_000, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +31,37 @@ class Standing:
 
 @dataclass(frozen=True, eq=False)
 class Spreads:
-    """A quantity: each group's size and known values, and everyone's."""
+    """A quantity: each group's size and rising values, and everyone's.
+
+    Attributes:
+        known: (groups,) the rows that have a value. In a long table, `values` holds only some of those.
+        quartiles: (groups, 3) NaN for a group without values, and `overall` (3,) everyone's.
+    """
 
     field: Field
     sizes: Ints
+    known: Ints
     values: list[Floats]
     everyone: Floats
+    quartiles: Floats
+    overall: Floats
 
-    @cached_property
-    def known(self) -> Ints:
-        return np.array([len(own) for own in self.values])
+    def between(self, lows: Floats, highs: Floats, group: int | None = None) -> Floats:
+        """The rows of a group, or of all, with a value in each of these closed ranges."""
+        values, known = (
+            (self.everyone, self.known.sum()) if group is None else (self.values[group], self.known[group])
+        )
+        return (values.searchsorted(highs, "right") - values.searchsorted(lows)) * (
+            known / max(len(values), 1)
+        )
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return [_standing(own, self.everyone) for own in self.values]
-
-    @cached_property
-    def quartiles(self) -> Floats:
-        """(groups, 3), NaN for a group without values."""
-        return np.array([quantiles(own) for own in self.values])
+        rows = int(self.known.sum())
+        return [
+            _standing(own, self.everyone, known, rows)
+            for own, known in zip(self.values, self.known.tolist(), strict=True)
+        ]
 
     @cached_property
     def deltas(self) -> Floats:
@@ -84,9 +98,36 @@ def tally(column: Column, labels: Ints, members: list[Ints]) -> Tally:
     sizes = np.array([len(rows) for rows in members])
     if column.field.kind in CHOICES:
         return Counts(column.field, sizes, level_counts(column, labels, len(members)))
-    gathered = (column.values[rows] for rows in members)
-    values = [np.sort(own[np.isfinite(own)]) for own in gathered]
-    return Spreads(column.field, sizes, values, np.sort(np.concatenate(values)))
+    values, known, quartiles = [], [], []
+    gathered, step = np.empty(sizes.sum()), -(-max(int(sizes.sum()), 1) // _KEPT_VALUES)
+    for rows, start in zip(members, offsets_of(sizes).tolist(), strict=False):
+        own = column.values.take(rows, out=gathered[start : start + len(rows)], mode="clip")
+        own = _finite(own)
+        known.append(len(own))
+        quartiles.append(quantiles(own))
+        values.append(_thinned(own, step))
+    everyone = _finite(gathered)
+    return Spreads(
+        column.field,
+        sizes,
+        np.array(known),
+        values,
+        _thinned(everyone, step),
+        np.array(quartiles),
+        quantiles(everyone),
+    )
+
+
+def _finite(values: Floats) -> Floats:
+    """Sort in place, and return the stretch that is finite."""
+    values.sort()
+    return values[values.searchsorted(-np.inf, "right") : values.searchsorted(np.inf)]
+
+
+def _thinned(rising: Floats, step: int) -> Floats:
+    """About one value in `step`, with both ends; but all of a few."""
+    count = max(len(rising) // step, min(len(rising), _FEWEST_KEPT))
+    return rising[np.linspace(0, len(rising) - 1, count).round().astype(np.int64)]
 
 
 def level_counts(column: Column, labels: Ints, count: int) -> Ints:
@@ -96,7 +137,7 @@ def level_counts(column: Column, labels: Ints, count: int) -> Ints:
     return np.bincount(cells, minlength=count * levels).reshape(count, levels)
 
 
-def excess_share(own: Ints, size: Ints, everyone: Ints, rows: int) -> Floats:
+def excess_share(own: Ints | Floats, size: Ints, everyone: Ints | Floats, rows: int) -> Floats:
     """The share of a group that has something, less the share of the rest. Zero if there is no rest."""
     return (own / size - (everyone - own) / np.maximum(rows - size, 1)) * (rows > size)
 
@@ -110,12 +151,13 @@ def quantiles(rising: Floats, shares: Floats = _QUARTERS) -> Floats:
     return under + (over - under) * (places % 1)
 
 
-def _standing(own: Floats, everyone: Floats) -> Standing:
+def _standing(own: Floats, everyone: Floats, known: int, all_known: int) -> Standing:
     size, rows = len(own), len(everyone)
     if not size:
         return Standing(0.0, 0.5, 0, 0)
     # Twice each member's rank, less the middle rank's, is a whole number even among ties.
     leads = everyone.searchsorted(own, "left") + everyone.searchsorted(own, "right") - rows
-    delta = int(leads.sum()) / (size * max(rows - size, 1))
+    delta = int(leads.sum()) * all_known / (size * rows * max(all_known - known, 1))
     rank = 0.5 + int(leads[size // 2] + leads[(size - 1) // 2]) / (4 * rows)
-    return Standing(delta, rank, int(np.count_nonzero(leads > 0)), int(np.count_nonzero(leads < 0)))
+    above, below = (int(np.count_nonzero(side)) * known // size for side in (leads > 0, leads < 0))
+    return Standing(min(max(delta, -1.0), 1.0) * (all_known > known), rank, above, below)

@@ -104,11 +104,11 @@ def _amounts(tally: Spreads, heading: Heading, group: int) -> Iterator[Trait]:
 
 
 def _none_or_some(tally: Spreads, heading: Heading, group: int) -> Iterator[Trait]:
-    own, name, least = tally.values[group], tally.field.name, _MOST * tally.sizes[group]
-    zeros, all_zeros = own.searchsorted(0, "right"), tally.everyone.searchsorted(0, "right")
+    known, name, least = tally.known[group], tally.field.name, _MOST * tally.sizes[group]
+    zeros, all_zeros = tally.between(*np.zeros((2, 1)), group)[0], tally.everyone.searchsorted(0, "right")
     if zeros >= least:
         yield Trait(name, f"no {heading.words}", f"no {name}", *_best_range(tally, group, *np.zeros((2, 1))))
-    elif len(own) - zeros >= least and all_zeros >= _MOSTLY_ZERO * len(tally.everyone):
+    elif known - zeros >= least and all_zeros >= _MOSTLY_ZERO * len(tally.everyone):
         some = _best_range(tally, group, tally.everyone[[all_zeros]], np.array([np.inf]))
         if not _is_extreme(tally, group, 1):
             yield Trait(name, f"with {heading.words}", f"some {name}", *some)
@@ -135,10 +135,7 @@ def _is_extreme(tally: Spreads, group: int, side: int) -> bool:
 
 def _best_range(tally: Spreads, group: int, lows: Floats, highs: Floats) -> tuple[float, tuple[float, float]]:
     """The strength and bounds of whichever range best sets the group apart."""
-    own, everyone = (
-        values.searchsorted(highs, "right") - values.searchsorted(lows, "left")
-        for values in (tally.values[group], tally.everyone)
-    )
+    own, everyone = tally.between(lows, highs, group), tally.between(lows, highs)
     strengths = excess_share(own, tally.sizes[group], everyone, int(tally.sizes.sum()))
     best = int(strengths.argmax())
     return float(strengths[best]), (float(lows[best]), float(highs[best]))

@@ -39,6 +39,8 @@ __all__ = ["AmbiguousColumn", "checked_kind", "detect_column", "field_from_json"
 _STRAYS = 0.2  # Up to this share of unreadable cells are slips; more make a column of another kind.
 _STAND_INS, _MANY_VALUES = 3, 20  # A few words such as "unknown" may fill any share of a varied column.
 _TWO_VALUED_ROWS = 10  # In fewer rows, a measurement may take only two values by chance.
+# A longer column of text is first judged by about so many cells, if they show that it has many values.
+_LONG, _SAMPLE_CELLS, _VARIED = 200_000, 20_000, 1000
 _ALIASES = {
     NUMBER: "numeric numerical continuous float real decimal num",
     COUNT: "integer int",
@@ -69,7 +71,7 @@ def detect_column(cells: pl.Series, kind: str | None = None) -> tuple[Column, tu
         InputError: The cells cannot be of the given kind.
     """
     choices = Choices(Tally(cells))
-    parsed = _detect(choices) if kind is None else _impose(choices, kind)
+    parsed = _detect_by_sample(choices) or _detect(choices) if kind is None else _impose(choices, kind)
     column = parsed.settled()
     return column, (*parsed.notes, *_unread_notes(cells, column))
 
@@ -85,18 +87,40 @@ def read_column(field: Field, cells: pl.Series) -> Column:
         return Choices(tally).read(field)
     if field.kind in QUANTITIES:
         return _parse(tally, field, learn=False).settled()
-    return Column(field, np.full(len(cells), np.nan), np.zeros(len(cells), bool))
+    return Column(field, np.broadcast_to(np.nan, len(cells)), np.zeros(len(cells), bool))
 
 
 def _parse(tally: Tally, field: Field, *, learn: bool = True) -> Parsed:
     return (parse_dates if field.kind == DATE else parse_numbers)(tally, field, learn=learn)
 
 
+def _detect_by_sample(choices: Choices) -> Parsed | None:
+    """Identifiers, prose and dates, without trying every cell as everything else. None for other columns.
+
+    A hash chooses the sample, so it has each of its values as often as the column has.
+    """
+    cells = choices.tally.cells
+    if cells.dtype != pl.String or len(cells) <= _LONG:
+        return None
+    sample = cells.filter(cells.is_not_null() & (cells.hash() < 2**64 // len(cells) * _SAMPLE_CELLS))
+    # Far fewer cells than expected mean that a few values, which the sample lacks, fill most of the column.
+    if (
+        sample.n_unique() < _VARIED
+        or len(sample) * len(cells) < (1 - _STRAYS) * _SAMPLE_CELLS * cells.count()
+    ):
+        return None
+    kind = _detect(Choices(Tally(sample))).column.field.kind
+    if kind == DATE and sample.cast(pl.Float64, strict=False).count() == 0:
+        dates = _parse(choices.tally, Field(cells.name, DATE))
+        return dates if _is_borne(choices.tally, dates.column) else None
+    return _read_as(choices, kind) if kind in (IDENTIFIER, TEXT) else None
+
+
 def _detect(choices: Choices) -> Parsed:
     tally = choices.tally
     if tally.cells.dtype in (pl.Date, pl.Datetime):
         return _as_dates(choices, _parse(tally, Field(tally.name, DATE)))
-    if tally.cells.dtype.is_numeric() or tally.cells.cast(pl.String).str.contains("[0-9０-９]").any():
+    if tally.cells.dtype.is_numeric() or _has_digits(tally.cells.head()) or _has_digits(tally.cells):
         if _is_borne(tally, (numbers := _parse(tally, Field(tally.name, NUMBER))).column):
             return _as_numbers(choices, numbers)
         if _is_borne(tally, (dates := _parse(tally, Field(tally.name, DATE))).column):
@@ -108,6 +132,10 @@ def _detect(choices: Choices) -> Parsed:
     return _read_as(choices, word_kind(tally, choices.distinct))
 
 
+def _has_digits(cells: pl.Series) -> bool:
+    return bool(cells.cast(pl.String).str.contains("[0-9０-９]").any())
+
+
 def _read_as(choices: Choices, kind: str) -> Parsed:
     """Read a column as a kind that is not a quantity."""
     if kind in CHOICES:
@@ -117,13 +145,16 @@ def _read_as(choices: Choices, kind: str) -> Parsed:
 
 def _ordered(column: Column) -> tuple[Floats, int]:
     """The values that are present, sorted, and how many are distinct."""
-    ordered = np.sort(column.values[~np.isnan(column.values)])
+    ordered = np.sort(column.values)
+    ordered = ordered[: ordered.searchsorted(np.nan)]
     return ordered, int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(ordered))
 
 
 def _is_borne(tally: Tally, column: Column) -> bool:
     """Whether the cells that a reading leaves unread are only strays."""
-    unread, read = int(column.unread.sum()), int((~np.isnan(column.values)).sum())
+    if not (unread := np.count_nonzero(column.unread)):
+        return True
+    read = np.count_nonzero(~np.isnan(column.values))
     if unread <= _STRAYS * (read + unread) or (unread == 1 and read > 2):
         return True
     return tally.cells.filter(column.unread).n_unique() <= _STAND_INS and _ordered(column)[1] > _MANY_VALUES

@@ -8,6 +8,7 @@ import polars as pl
 from gemsift.compute.arrays import Flags, Floats
 from gemsift.reading.fields import Column, Field
 from gemsift.reading.missing import is_missing
+from gemsift.reading.shapes import is_whole
 from gemsift.reading.tallies import Parsed, Tally, clear_winner, first_cell
 
 _HEAD = 64  # The first cells nearly always show the decimal mark, which saves a pass over the rest.
@@ -43,8 +44,9 @@ def _parse_plain(cells: pl.Series, field: Field) -> Parsed | None:
     if numbers.null_count() > cells.null_count() and not _only_gaps(cells.filter(numbers.is_null())):
         return None
     values = numbers.to_numpy()
-    values = np.where(np.isfinite(values), values, np.nan)
-    has_point = bool((values > np.floor(values)).any())
+    if np.isinf(values).any():
+        values = np.where(np.isinf(values), np.nan, values)
+    has_point = not is_whole(values)
     notes: tuple[str, ...] = ()
     if is_text and (unsure := _unsure_points(cells) & ~np.isnan(values)).any():
         if field.decimal == "," or (np.abs(values[~unsure]) > 0).any():
@@ -60,8 +62,10 @@ def _only_gaps(cells: pl.Series) -> bool:
 
 def _unsure_points(cells: pl.Series) -> Flags:
     """The cells with a point, unless one of them shows that it is the decimal mark."""
+    if cells.head(_HEAD).str.contains(_SURE_POINT).any():
+        return np.zeros(len(cells), bool)
     points = cells.str.contains(".", literal=True).fill_null(False)
-    if points.any() and any(part.str.contains(_SURE_POINT).any() for part in (cells.head(_HEAD), cells)):
+    if points.any() and cells.str.contains(_SURE_POINT).any():
         return np.zeros(len(cells), bool)
     return points.to_numpy()
 

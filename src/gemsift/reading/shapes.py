@@ -14,20 +14,26 @@ _BINS = 8  # Few enough to be well filled, and enough to show a valley between t
 _BIN_VALUES = 4  # With fewer distinct values to a bin, uneven shares of them would make false valleys.
 _RISE, _RISE_ERRORS = 1.4, 2.2  # A second mode tops the valley by this factor and these standard errors.
 _GAP, _ABOVE_GAP = 0.3, 3  # In few rows, a mode shows as this much empty range below this many values.
+_HEAD = 64  # The first values nearly always show a fraction, which saves a pass over the rest.
+_MOST_VALUES = 200_000  # So many quantiles show the shape of any number of values.
 
 
 def is_whole(values: Floats) -> bool:
-    return bool((values == np.floor(values)).all())
+    """Whether no value has a fraction. NaN has none."""
+    return not any((part > np.floor(part)).any() for part in (values[:_HEAD], values))
 
 
 def quantity_kind(ordered: Floats, *, has_unit: bool) -> str:
     """The kind of a column from its sorted values, of which there are at least two and none missing."""
     if ordered[0] < 0:
         return NUMBER
+    countable = not has_unit and is_whole(ordered)
+    positive = ordered[ordered.searchsorted(0, "right") :]
+    if len(ordered) > _MOST_VALUES:
+        ordered = ordered[np.linspace(0, len(ordered) - 1, _MOST_VALUES).astype(np.int64)]
     tail = min(max(round(_TAIL * len(ordered)), 1), (len(ordered) - 2) // 2)
     body = ordered[tail : len(ordered) - tail]
-    countable = not has_unit and is_whole(ordered)
-    if countable and body[-1] <= _SMALL and (body[-1] > 0 or np.median(ordered[ordered > 0]) <= _SMALL):
+    if countable and body[-1] <= _SMALL and (body[-1] > 0 or np.median(positive) <= _SMALL):
         return COUNT
     if ordered[len(ordered) // 2] == 0 or _is_skewed(body):
         return AMOUNT

@@ -49,10 +49,12 @@ class Tally:
 
     @cached_property
     def _distinct(self) -> tuple[pl.Series, np.ndarray]:
-        text = self.cells.cast(pl.String).fill_null("")
-        distinct = text.unique()
-        places = text.replace_strict(distinct, pl.Series(np.arange(len(distinct))), return_dtype=pl.Int64)
-        return distinct, places.cast(pl.Int64).to_numpy()  # An empty series keeps its own type.
+        # Few whole numbers are spelled out sooner than all.
+        cells = self.cells if self.cells.dtype.is_integer() else self.cells.cast(pl.String).fill_null("")
+        distinct = cells.unique()
+        places = cells.replace_strict(distinct, pl.Series(np.arange(len(distinct))), return_dtype=pl.Int64)
+        # An empty series keeps its own type.
+        return distinct.cast(pl.String).fill_null(""), places.cast(pl.Int64).to_numpy()
 
     @property
     def places(self) -> np.ndarray:
