@@ -196,7 +196,7 @@ def test_a_very_long_cell(read, tail):
 
 
 def test_a_clean_file_needs_no_row_by_row_parsing(read, monkeypatch):
-    monkeypatch.setattr("gemsift.reading.delimited.fit_rows", None)
+    monkeypatch.setattr("gemsift.reading.ragged.RowFitter.fit", None)
     assert read(CLEAN + "\n").table.rows() == ROWS
 
 
@@ -212,7 +212,8 @@ def test_damaged_and_oversized_gzip(read, monkeypatch):
         read(packed[:-20], "data.csv.gz")
     monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
     with pytest.raises(InputError, match="limit for one file"):
-        read(packed, "data.csv.gz")
+        read(gzip.compress(b"[%b0]" % (b"0," * 10_000)), "data.json.gz")
+    assert read(packed, "data.csv.gz").table.height > 1000
 
 
 CELLS = st.text(st.sampled_from([*'ab é日,;|\t"\n']), max_size=12)

@@ -25,9 +25,9 @@ class Unreadable:
         self.raw, self.problem = raw, problem
 
 
-def records_from_items(items: Sequence[Any], source: str) -> Records:
-    """One row an item. Mappings give their keys as columns; otherwise the items are the texts."""
-    keyed = any(isinstance(item, Mapping) for item in items)
+def records_from_items(items: Sequence[Any], source: str, keyed: bool = False) -> Records:
+    """One row an item. Mappings give their keys as columns; with none, unless `keyed`, the items are texts."""
+    keyed = keyed or any(isinstance(item, Mapping) for item in items)
     if not keyed and any(isinstance(item, _NESTED) for item in items):
         raise InputError(
             f"The items of {source} are lists. Give each record as one text, or as an object with fields."
@@ -66,6 +66,22 @@ def writable_table(table: pl.DataFrame) -> pl.DataFrame:
     return table_from_columns((column.name, column) for column in table)
 
 
+def join_runs(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Runs of rows from `records_from_items` as one table, each column typed as all its values allow."""
+    columns = []
+    for name in dict.fromkeys(name for table in tables for name in table.columns):
+        runs = [table.get_column(name, default=pl.Series([None]).clear(table.height)) for table in tables]
+        types = {run.dtype for run in runs if run.count()}
+        exact = types == {pl.Int64, pl.Float64} and all(
+            (run.abs() < _EXACT_INTEGERS).all() for run in runs if run.dtype == pl.Int64
+        )
+        if len(types) > 1 and not exact:
+            runs, types = [run if run.dtype == pl.String else _texts(run.to_list()) for run in runs], set()
+        dtype = pl.Float64() if exact else next(iter(types), pl.String())
+        columns.append(pl.concat([run.cast(dtype) for run in runs], rechunk=False).alias(name))
+    return pl.DataFrame(columns)
+
+
 def _writable(column: pl.Series) -> pl.Series:
     dtype = column.dtype
     if dtype in (pl.Categorical, pl.Enum, pl.Null):
@@ -91,6 +107,10 @@ def _series(values: Sequence[Any]) -> pl.Series:
             return pl.Series(values, dtype=pl.Int64 if kinds == {int} else None)
     except (TypeError, OverflowError, UnicodeError):  # Integers past 64 bits; lone surrogates.
         pass
+    return _texts(values)
+
+
+def _texts(values: Sequence[Any]) -> pl.Series:
     return pl.Series([None if v is None else _valid(_as_text(v)) for v in values], dtype=pl.String)
 
 

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import polars as pl
 
+from gemsift.compute.spool import rewritten
 from gemsift.errors import InputError
 from gemsift.reading.fields import QUANTITIES, TEXT
 from gemsift.reading.headers import is_blank
@@ -118,15 +119,22 @@ def match_text_columns(table: pl.DataFrame, trained: Sequence[str], *, text: Seq
 
 def join_texts(table: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
     """Each row's text, "" where it has none. Several columns are joined by a blank line."""
-    parts = [table[name] for name in columns]
-    parts = [(part.fill_nan(None) if part.dtype.is_float() else part).cast(pl.String) for part in parts]
-    frame = pl.DataFrame([part.set(is_blank(part), None).alias(str(at)) for at, part in enumerate(parts)])
-    if frame.width > 1:
-        frame = frame.select(pl.concat_str(pl.all(), separator="\n\n", ignore_nulls=True))
-    texts = frame.to_series().fill_null("").alias("text")
+    parts = pl.DataFrame([table[name].alias(str(at)) for at, name in enumerate(columns)])
+    return rewritten(parts, _joined).to_series()
+
+
+def _joined(parts: pl.DataFrame) -> pl.DataFrame:
+    """Cells that need no change are shared with the table, not copied."""
+    cells = [(part.fill_nan(None) if part.dtype.is_float() else part).cast(pl.String) for part in parts]
+    if len(cells) == 1:
+        texts = cells[0].set(blank, "") if (blank := is_blank(cells[0])).any() else cells[0]
+    else:
+        frame = pl.DataFrame([part.set(is_blank(part), None) for part in cells])
+        joined = pl.concat_str(pl.all(), separator="\n\n", ignore_nulls=True)
+        texts = frame.select(joined.fill_null("")).to_series()
     if texts.str.contains("[\r\0]").any():
         texts = texts.str.replace_all("\0", "", literal=True).str.replace_all("\r\n?", "\n")
-    return texts
+    return texts.to_frame("text")
 
 
 def find_column(table: pl.DataFrame, name: str) -> str | None:

@@ -1,17 +1,18 @@
 """From a file to its bytes, and from bytes to UTF-8 with plain line ends."""
 
+import codecs
 import gzip
 import io
 import os
 import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import chardet
 
 from gemsift.errors import InputError
-from gemsift.reading import limits
+from gemsift.reading.streams import chunks_of, damaged_gzip, opened, whole, with_next
 
-_CHUNK_BYTES = 2**24  # The most by which a stream can overshoot the size limit.
 _SCAN_BYTES = 2**14  # Blocks this small are searched in the processor's cache.
 _CONTEXT_BYTES = 256  # Plain text is a clue to the language, but much more drowns a few other letters.
 
@@ -23,64 +24,102 @@ def display_name(path: str | os.PathLike[str]) -> str:
 
 def read_file(path: Path, source: str) -> bytes:
     """The content of a file, decompressed if it is gzipped."""
-    try:
-        limits.check_bytes(path.stat().st_size, source)
-        with path.open("rb") as stream:
-            return read_stream(stream, source)
-    except OSError as error:
-        raise InputError(f"{source} could not be opened: {error.strerror}. Check the file.") from error
-
-
-def read_stream(stream: io.BufferedIOBase, source: str) -> bytes:
-    return gunzipped(_read_within_limit(stream, source), source)
+    with opened(path, source) as chunks:
+        return whole(chunks, source)
 
 
 def gunzipped(data: bytes, source: str, most: int | None = None) -> bytes:
     """The content, if it is gzipped. Unpacking stops one byte past `most`, for the caller to notice."""
     if not data.startswith(b"\x1f\x8b"):
         return data
+    if most is None:
+        return whole(chunks_of(io.BytesIO(data), source), source)
     try:
-        stream = gzip.GzipFile(fileobj=io.BytesIO(data))
-        return _read_within_limit(stream, source) if most is None else stream.read(most + 1)
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(most + 1)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(
-            f"{source} is a damaged or incomplete gzip file. Copy or export it again."
-        ) from error
-
-
-def _read_within_limit(stream: io.BufferedIOBase, source: str) -> bytes:
-    chunks, size = [], 0
-    while chunk := stream.read(_CHUNK_BYTES):
-        size += len(chunk)
-        limits.check_bytes(size, source)
-        chunks.append(chunk)
-    return b"".join(chunks)
+        raise damaged_gzip(source) from error
 
 
 def to_utf8(data: bytes, source: str) -> tuple[bytes, list[str]]:
     """Text as UTF-8 with \\n line ends, no byte-order mark and no NULs; and a note on a guessed encoding."""
-    evidence = _from_first_non_ascii(data)
-    if b"\x1b" in evidence:  # chardet would take a log with colour codes for a binary file.
-        evidence = evidence.replace(b"\x1b[", b"  ")
-    encoding = chardet.detect(
-        evidence,
-        max_bytes=len(evidence) + 1,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        compat_names=False,
-    )["encoding"]
-    if encoding is None:
-        raise InputError(f"{source} is not text or a table that gemsift reads. Save it as UTF-8 text or CSV.")
-    if encoding not in ("ascii", "utf-8"):
-        data = _transcode(data, encoding, source)
-    data = data.removeprefix(b"\xef\xbb\xbf")
-    if b"\0" in data:
-        data = data.replace(b"\0", b"")
-    if b"\r" in data:
-        # \r\r\n is what a CSV writer leaves in a file opened in text mode on Windows.
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if encoding.startswith(("ascii", "utf")):
-        return data, []
-    return data, [f"Read {source} in the {encoding} encoding. If letters look wrong, save it as UTF-8."]
+    decoder = Decoder(source)
+    return b"".join(decoder.chunks([data])), decoder.notes
+
+
+class Decoder:
+    """`to_utf8` in chunks. The first that is not plain ASCII settles the encoding, with the one after it."""
+
+    def __init__(self, source: str) -> None:
+        self._source, self._encoding, self._line = source, "ascii", 1
+
+    @property
+    def notes(self) -> list[str]:
+        """Complete once the last chunk has been taken."""
+        if self._encoding.startswith(("ascii", "utf")):
+            return []
+        return [
+            f"Read {self._source} in the {self._encoding} encoding. If letters look wrong, save it as UTF-8."
+        ]
+
+    def chunks(self, raw: Iterable[bytes]) -> Iterator[bytes]:
+        held = b""
+        for at, (data, last) in enumerate(self._transcoded(raw)):
+            data = held + (data if at else data.removeprefix(codecs.BOM_UTF8))
+            if b"\0" in data:
+                data = data.replace(b"\0", b"")
+            if b"\r" in data:
+                # The next chunk may bring the rest of a line's end.
+                end = len(data) if last else len(data) - data.endswith(b"\r") - data.endswith(b"\r\r")
+                data, held = data[:end], data[end:]
+                # \r\r\n is what a CSV writer leaves in a file opened in text mode on Windows.
+                data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+            yield data
+
+    def _transcoded(self, raw: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+        """Each chunk in UTF-8, and whether it is the last."""
+        decoder = None
+        for at, (data, following) in enumerate(with_next(raw)):
+            if decoder is None and not (at and data.isascii()):
+                self._encoding = self._detect(data if data.isascii() else data + _whole_letters(following))
+                if self._encoding != "ascii":
+                    decoder = codecs.getincrementaldecoder(self._encoding)()
+            # Detection has checked every byte of a lone chunk.
+            if decoder and (at or following or self._encoding != "utf-8"):
+                data = self._decoded(decoder, data, last=not following)
+            if following:
+                self._line += data.count(b"\n")
+            yield data, not following
+
+    def _detect(self, data: bytes) -> str:
+        evidence = _from_first_non_ascii(data)
+        if b"\x1b" in evidence:  # chardet would take a log with colour codes for a binary file.
+            evidence = evidence.replace(b"\x1b[", b"  ")
+        encoding = chardet.detect(
+            evidence,
+            max_bytes=len(evidence) + 1,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            compat_names=False,
+        )["encoding"]
+        if encoding is None:
+            raise InputError(
+                f"{self._source} is not text or a table that gemsift reads. Save it as UTF-8 text or CSV."
+            )
+        return encoding
+
+    def _decoded(self, decoder: codecs.IncrementalDecoder, data: bytes, *, last: bool) -> bytes:
+        try:
+            return decoder.decode(data, last).encode()
+        except UnicodeDecodeError as error:
+            line = self._line + error.object.count(b"\n", 0, error.start)
+            raise InputError(
+                f"{self._source}, line {line}: some bytes are not valid {self._encoding}. "
+                "Save the file again as UTF-8."
+            ) from error
+
+
+def _whole_letters(data: bytes) -> bytes:
+    """Without a last line that may end in half a letter. In UTF-16 and 32, a chunk holds whole code units."""
+    return data if b"\0" in data else data[: data.rfind(b"\n") + 1] or data
 
 
 def _from_first_non_ascii(data: bytes) -> bytes:
@@ -91,13 +130,3 @@ def _from_first_non_ascii(data: bytes) -> bytes:
         return data[:_SCAN_BYTES]
     first = next(at for at in range(start, len(data)) if data[at] > 127)
     return data[max(0, first - _CONTEXT_BYTES) // 4 * 4 :]  # Whole code units, should it be UTF-16 or 32.
-
-
-def _transcode(data: bytes, encoding: str, source: str) -> bytes:
-    try:
-        return data.decode(encoding).encode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{source}, line {line}: some bytes are not valid {encoding}. Save the file again as UTF-8."
-        ) from error

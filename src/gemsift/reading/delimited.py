@@ -1,16 +1,21 @@
 """CSV and TSV as people save them, and files of one text a line."""
 
 import re
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from functools import reduce
+from itertools import chain
+from operator import or_
 
 import polars as pl
 
+from gemsift.compute.spool import rewritten, spooled
 from gemsift.reading.dialects import Dialect, find_dialect, is_surely_table, try_separator
-from gemsift.reading.headers import header_notes, name_columns, record_rows
+from gemsift.reading.headers import header_notes, is_blank, name_columns, record_rows
 from gemsift.reading.limits import check_shape
-from gemsift.reading.ragged import fit_rows
+from gemsift.reading.ragged import RowFitter
 from gemsift.reading.records import Records, make_records
-from gemsift.reading.splitting import split_regular, split_rows
+from gemsift.reading.splitting import last_row_end, split_regular, split_rows
+from gemsift.reading.streams import with_next
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t ]*\n', re.IGNORECASE)
 _BLANK_LINES = re.compile(rb"(?:[ \t]*+\n)*+")
@@ -18,63 +23,103 @@ _CONTENT = re.compile(rb"[^\s,;|]")
 _MAX_STRAY_QUOTES = 3  # More cells than this that span lines are the file's habit, and no accident.
 
 
-def read_lines(data: bytes, source: str) -> Records:
+def read_lines(chunks: Iterable[bytes], source: str) -> Records:
     """Every line is a record, so that row numbers are line numbers. Blank lines at the end are not."""
-    lines = data.decode().split("\n")
-    while lines and not lines[-1].strip():
-        lines.pop()
-    columns = [pl.Series("text", [line or None for line in lines], pl.String)] if lines else []
-    return make_records(pl.DataFrame(columns), source)
+
+    def as_table(data: bytes) -> pl.DataFrame:
+        lines = data.decode().removesuffix("\n").split("\n")
+        return pl.Series("text", [line or None for line in lines], pl.String).to_frame()
+
+    table = spooled(map(as_table, chain(chunks, [b""])))
+    written = (~is_blank(table["text"])).arg_true()
+    return make_records(table.head(written[-1] + 1) if len(written) else pl.DataFrame(), source)
 
 
-def read_delimited(data: bytes, source: str, *, or_lines: bool = False) -> Records:
-    """Read a table. With `or_lines`, content that is not clearly a table is one text a line."""
+def read_delimited(content: bytes | Iterable[bytes], source: str, *, or_lines: bool = False) -> Records:
+    """Read a table, whole or in chunks of whole lines, of which the first two settle its dialect.
+
+    With `or_lines`, content that is not clearly a table is one text a line.
+    """
+    chunks = iter([content] if isinstance(content, bytes) else content)
+    data = next(chunks, b"") + next(chunks, b"")
     declared = _SEPARATOR_LINE.match(data)
     blank = _BLANK_LINES.match(data, declared.end() if declared else 0)
     start = blank.end() if blank else 0
-    content = data[start:] if data.endswith(b"\n") else data[start:] + b"\n"
-    if not _CONTENT.search(content):
+    head = _ended(data[start:])
+    if not _CONTENT.search(head):
         return make_records(pl.DataFrame(), source)
-    dialect = (declared and try_separator(content, declared[1])) or find_dialect(content, source)
+    dialect = (declared and try_separator(head, declared[1])) or find_dialect(head, source)
     if or_lines and not declared and not is_surely_table(dialect):
-        return read_lines(data, source)
+        return read_lines(chain([data], chunks), source)
     first_line = data.count(b"\n", 0, start) + dialect.first.line
-    return _read_table(content[dialect.first.offset :], dialect, first_line, source)
+    body = chain([head[dialect.first.offset :]], map(_ended, chunks))
+    del data, head
+    return _read_table(body, dialect, first_line, source)
 
 
-def _read_table(data: bytes, dialect: Dialect, first_line: int, source: str) -> Records:
+def _ended(data: bytes) -> bytes:
+    return data if data.endswith(b"\n") else data + b"\n"
+
+
+def _read_table(chunks: Iterable[bytes], dialect: Dialect, first_line: int, source: str) -> Records:
     has_header = dialect.header.present
-    body = _split(data, dialect, first_line, source)
+    fitter = RowFitter(len(dialect.first.cells), dialect.separator.decode(), source)
+    body = fitter.records(spooled(_split(chunks, dialect, first_line, fitter, source)))
     notes = [
         *header_notes([row.cells for row in dialect.head], dialect.header, source),
         *body.notes,
         *_stray_quote_notes(body.table, dialect, first_line + has_header, source),
     ]
-    table = body.table.select(pl.all().str.strip_prefix(" ")) if dialect.spaced else body.table
+    table = body.table
+    if dialect.spaced:
+        table = rewritten(table, lambda rows: rows.select(pl.all().str.strip_prefix(" ")))
     table = name_columns(table, dialect.first.cells if has_header else None)
     if not table.width:
         return make_records(table, source)
     keep = record_rows(table)
-    table = pl.DataFrame([column.set(column == "", None) for column in table.filter(keep)])
+    if not keep.all() or any((column == "").any() for column in table):
+        table = rewritten(pl.DataFrame([keep.alias(""), *table]), _tidied)
     return make_records(table, source, problems=body.problems.filter(keep), notes=notes)
 
 
-def _split(data: bytes, dialect: Dialect, first_line: int, source: str) -> Records:
-    """The rows below the header, blank ones included."""
+def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows that the first column flags, without it, and with null for an empty cell."""
+    keep, *columns = rows
+    return pl.DataFrame([column.set(column == "", None).filter(keep) for column in columns])
+
+
+def _split(
+    chunks: Iterable[bytes], dialect: Dialect, line: int, fitter: RowFitter, source: str
+) -> Iterator[pl.DataFrame]:
+    """The rows below the header in runs, blank ones included. A quoted cell may run into the next chunk."""
     width, skip = len(dialect.first.cells), int(dialect.header.present)
-    check_shape(data.count(b"\n") if width > 1 else 1, width, source)
-    table = split_regular(data, dialect.separator, width)
-    if table is not None:
-        return make_records(table.slice(skip), source)
-    rows = islice(split_rows(data, dialect.separator, first_line), skip, None)
-    return fit_rows(rows, width, dialect.separator.decode(), source)
+    left, taken = b"", 0
+    for chunk, following in with_next(chunks):
+        if not (data := left + chunk[taken:]):
+            taken = 0
+            continue
+        end = last_row_end(data) if following else len(data)
+        lines = data.count(b"\n", 0, end)
+        check_shape(lines if width > 1 else 1, width, source)
+        if (table := split_regular(data[:end], dialect.separator, width)) is not None:
+            yield fitter.regular(table.slice(skip))
+        else:
+            both, rows = data + following, []
+            for row in split_rows(both, dialect.separator, line):
+                if (end := row.offset) >= len(data):
+                    break
+                rows.append(row)
+            else:
+                end = len(both)
+            lines = both.count(b"\n", 0, end)
+            yield fitter.fit(rows[skip:])
+        left, taken, line, skip = data[end:], max(0, end - len(data)), line + lines, 0
 
 
 def _stray_quote_notes(table: pl.DataFrame, dialect: Dialect, first_line: int, source: str) -> list[str]:
     """Two stray quotes can enclose whole rows and still be valid CSV, so all one can do is point at them."""
     separator = dialect.separator.decode()
-    spans = pl.any_horizontal(pl.all().str.contains("\n", literal=True))
-    spanning = table.select(spans).to_series().arg_true()
+    spanning = reduce(or_, (own.str.contains("\n", literal=True) for own in table)).arg_true()
     if len(spanning) > _MAX_STRAY_QUOTES:
         return []
     notes = []

@@ -29,12 +29,14 @@ class Entry:
         file: The file on disk that is it or holds it, resolved.
         load: Takes the most bytes to accept, and returns the content or raises `UnreadableError`.
         is_zip: Whether it is known to be a zip of files, whatever its name.
+        is_file: Whether it is `file` itself, which may be opened and read in chunks.
     """
 
     name: str
     file: Path | None
     load: Callable[[int], bytes]
     is_zip: bool = False
+    is_file: bool = False
 
 
 def check_size(size: int, most: int) -> None:
@@ -50,7 +52,7 @@ def refused(name: str, file: Path | None, reason: str) -> Entry:
 
 
 def file_entry(path: Path, name: str) -> Entry:
-    return Entry(name, path.resolve(), partial(_load, path))
+    return Entry(name, path.resolve(), partial(_load, path), is_file=True)
 
 
 def _load(path: Path, most: int) -> bytes:
@@ -92,7 +94,7 @@ def _walk(folder: Path, prefix: str, root: Path, output: Path | None) -> Iterato
             yield from _subfolder(path, name, root, output)
         # Reading a pipe would hang, but a broken link is a document that the user should hear about.
         elif os.path.isfile(path) or not os.path.exists(path):
-            yield Entry(name, path, partial(_load, path))
+            yield Entry(name, path, partial(_load, path), is_file=True)
 
 
 def _subfolder(folder: Path, name: str, root: Path, output: Path | None) -> list[Entry]:

@@ -2,18 +2,22 @@
 
 import io
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import polars as pl
 
+from gemsift.compute.progress import Meter
+from gemsift.compute.spool import rewritten, slices, spooled
 from gemsift.errors import InputError
 from gemsift.reading.cells import writable_table
-from gemsift.reading.decoding import to_utf8
+from gemsift.reading.decoding import Decoder
 from gemsift.reading.delimited import read_delimited, read_lines
 from gemsift.reading.json_text import looks_like_json, read_json
 from gemsift.reading.limits import check_shape
 from gemsift.reading.records import Records, make_records
+from gemsift.reading.streams import peek, whole, whole_lines
 from gemsift.reading.workbooks import read_workbook
 
 _DELIMITED = frozenset({".csv", ".tsv", ".tab", ".psv"})
@@ -25,6 +29,8 @@ TABLE_SUFFIXES = _DELIMITED | _JSON_LINES | _WORKBOOKS | _PARQUET | {".json"}
 OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_STARTS = (b"PK\x03\x04", OLD_OFFICE_START)
 _FENCE_START = re.compile(rb"\s*+```\w*+ *+\n")
+# A row group that two runs of a Parquet file share is unpacked twice, so runs are long.
+_FIRST_RUN_ROWS, _RUN_BYTES = 4096, 2**26
 
 
 def format_suffix(name: str) -> str:
@@ -39,25 +45,36 @@ def is_workbook(data: bytes, name: str) -> bool:
 
 def read_content(data: bytes, source: str) -> Records:
     """Read decompressed content. `source` is the file's name, and its suffix the hint to the format."""
-    suffix = format_suffix(source)
-    if is_workbook(data, source):
-        return read_workbook(data, source)
-    if (data and suffix in _PARQUET) or (data.startswith(b"PAR1") and data.endswith(b"PAR1")):
-        return _read_parquet(data, source)
-    text, notes = to_utf8(data, source)
-    records = _read_text(text, suffix, source)
-    return replace(records, notes=(*notes, *records.notes))
+    return read_chunks([data], source)
 
 
-def _read_text(data: bytes, suffix: str, source: str) -> Records:
+def read_chunks(chunks: Iterable[bytes], source: str, file: Path | None = None) -> Records:
+    """As `read_content`, holding few chunks at a time. Parquet needs the `file` that they come from."""
+    (first, more, chunks), suffix = peek(chunks), format_suffix(source)
+    if is_workbook(first, source):
+        return read_workbook(whole(chunks, source), source)
+    if more and first.startswith(b"PAR1") and file and _is_parquet(file):
+        return _read_parquet(file, source)
+    if (first and suffix in _PARQUET) or first.startswith(b"PAR1"):
+        chunks = [data := whole(chunks, source)]
+        if suffix in _PARQUET or data.endswith(b"PAR1"):
+            return _read_parquet(io.BytesIO(data), source)
+    decoder = Decoder(source)
+    records = _read_text(whole_lines(decoder.chunks(chunks), source), suffix, source)
+    return replace(records, notes=(*decoder.notes, *records.notes))
+
+
+def _read_text(chunks: Iterable[bytes], suffix: str, source: str) -> Records:
     if suffix == ".txt":
-        return read_lines(data, source)
-    data = _without_code_fence(data)
+        return read_lines(chunks, source)
+    first, more, chunks = peek(chunks)
+    if not more:
+        chunks = [first := _without_code_fence(first)]
     if suffix in _DELIMITED:
-        return read_delimited(data, source)
-    if suffix == ".json" or suffix in _JSON_LINES or looks_like_json(data):
-        return read_json(data, source, lines=suffix in _JSON_LINES)
-    return read_delimited(data, source, or_lines=True)
+        return read_delimited(chunks, source)
+    if suffix == ".json" or suffix in _JSON_LINES or looks_like_json(first):
+        return read_json(chunks, source, lines=suffix in _JSON_LINES)
+    return read_delimited(chunks, source, or_lines=True)
 
 
 def _without_code_fence(data: bytes) -> bytes:
@@ -68,10 +85,35 @@ def _without_code_fence(data: bytes) -> bytes:
     return data
 
 
-def _read_parquet(data: bytes, source: str) -> Records:
+def _is_parquet(file: Path) -> bool:
+    """Whether it is so as it lies on the disk: not gzipped, and no pipe."""
+    if not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        start = stream.read(4)
+        stream.seek(-4, io.SEEK_END)
+        return start == stream.read() == b"PAR1"
+
+
+def _read_parquet(content: Path | io.BytesIO, source: str) -> Records:
     try:
-        scan = pl.scan_parquet(io.BytesIO(data))
-        check_shape(scan.select(pl.len()).collect().item(), len(scan.collect_schema()), source)
-        return make_records(writable_table(scan.collect()), source)
+        scan = pl.scan_parquet(content, glob=False, hive_partitioning=False)
+        rows = scan.select(pl.len()).collect().item()
+        check_shape(rows, len(scan.collect_schema()), source)
+        if isinstance(content, io.BytesIO):
+            return make_records(rewritten(scan.collect(), writable_table), source)
+        meter = Meter(f"Reading {source}", rows)
+        return make_records(spooled(_runs(scan, rows, meter)), source)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{source} is not a readable Parquet file. Copy or export it again.") from error
+
+
+def _runs(scan: pl.LazyFrame, rows: int, meter: Meter) -> Iterator[pl.DataFrame]:
+    """Each run is sized by the last. Polars' own batches would decode far ahead of their reader."""
+    start, size = 0, _FIRST_RUN_ROWS
+    while start < max(rows, 1):
+        run = scan.slice(start, size).collect()
+        yield from map(writable_table, slices(run))
+        start += size
+        size = max(1, min(8 * size, size * _RUN_BYTES // max(int(run.estimated_size()), 1)))
+        meter.reach(start)

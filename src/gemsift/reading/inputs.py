@@ -3,25 +3,29 @@
 import io
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, cast
 
 import polars as pl
 
+from gemsift.compute.progress import Meter
+from gemsift.compute.remote import map_parts
+from gemsift.compute.spool import Spool, trimming
 from gemsift.errors import InputError
 from gemsift.reading.archives import with_zips_opened
 from gemsift.reading.collection import are_documents, is_formatted, read_documents, skipped_notes
-from gemsift.reading.decoding import display_name, gunzipped, read_file, read_stream
+from gemsift.reading.decoding import display_name
 from gemsift.reading.documents.detection import PLAIN, TABLE, ZIP, detect, named_kind
 from gemsift.reading.documents.outline import UnreadableError
 from gemsift.reading.folders import Entry, file_entry, list_folder
-from gemsift.reading.formats import read_content
+from gemsift.reading.formats import is_workbook, read_chunks
 from gemsift.reading.limits import MAX_BYTES, check_shape
 from gemsift.reading.names import name_key, unique_names
 from gemsift.reading.objects import as_list, read_items, read_object
-from gemsift.reading.records import Records
+from gemsift.reading.records import Records, make_records
+from gemsift.reading.streams import chunks_of, opened, peek, whole
 from gemsift.reading.wording import counted, excerpt
 
 _STANDARD_INPUT = "standard input"
@@ -36,13 +40,14 @@ Data: TypeAlias = (
 )
 
 
+@trimming()
 def read_records(data: Data, *, skip: Path | None = None, whole_files: bool = False) -> Records:
-    """Read any input as one table, with a row for every record.
+    """Read any input as one table, with a row for every record. A large one's text is spooled, not loaded.
 
     Args:
         data: A path ("-" is standard input); a sequence of `Path` objects; texts in a list, an array or a
-            series; a list of dicts; a dict of lists; or a pandas, Polars or Arrow table. Strings in a list
-            are always texts, never paths.
+            series; a list of dicts; a dict of lists; or a pandas, Polars, Arrow or Dask table. Strings in a
+            list are always texts, never paths.
         skip: The output folder or file. It is not input, should it lie inside an input folder.
         whole_files: Read every file as one document, even a table or a file of lines.
 
@@ -51,6 +56,8 @@ def read_records(data: Data, *, skip: Path | None = None, whole_files: bool = Fa
     """
     if isinstance(data, str | os.PathLike):
         records = _read_paths([os.fspath(data)], skip, whole_files)
+    elif hasattr(type(data), "to_delayed"):
+        records = _read_partitions(data)
     else:
         records = read_object(data) or _read_list(as_list(data), skip, whole_files)
     if records.table.is_empty():
@@ -77,14 +84,42 @@ def _read_paths(paths: list[str], skip: Path | None, whole_files: bool) -> Recor
         source = _name(paths[0]) if len(paths) == 1 else counted(len(entries), "file")
         if whole_files or are_documents(entries):
             return read_documents(entries, source, whole_files=whole_files)
-    parts = [_read_path(path, skip) for path in paths]
-    if len(parts) == 1:
-        return parts[0]
+    if len(paths) == 1:
+        return _read_path(paths[0], skip)
+    files = {given: _existing(given) for given in paths if given != "-"}
+    tables = [given for given in paths if given in files and _is_table_file(files[given])]
+    read = _read_parts(_read_file, [(files[given].resolve(), _name(given)) for given in tables])
+    found = dict(zip(tables, read, strict=True))
+    parts = [found.get(given) or _read_path(given, skip) for given in paths]
     # Names alone would confuse 2023/data.csv with 2024/data.csv.
     distinct = len({part.source for part in parts}) == len(parts)
     labels = [part.source for part in parts] if distinct else [display_name(path) for path in paths]
-    files = sum(len(part.files) or 1 for part in parts)
-    return _stack(parts, labels, counted(files, "file"))
+    return _stack(parts, labels, counted(sum(len(part.files) or 1 for part in parts), "file"))
+
+
+def _is_table_file(path: Path) -> bool:
+    return path.is_file() and named_kind(path.name) == TABLE
+
+
+def _read_parts(read: Callable[[None, Any], Records], parts: list[Any]) -> list[Records]:
+    """On a cluster, each is read by a worker."""
+    spool, found = Spool(gather=True), []
+    meter = Meter(f"Reading {counted(len(parts), 'part')}", len(parts))
+    for part in map_parts(read, parts):
+        found.append(replace(part, table=spool.keep(part.table)))
+        meter.advance(1)
+    return found
+
+
+def _read_partitions(frame: Any) -> Records:
+    """A Dask DataFrame, or one column of it."""
+    parts = _read_parts(_read_partition, frame.to_delayed())
+    tables = _with_shared_types([part.table for part in parts if part.table.height] or [parts[0].table])
+    return make_records(pl.concat(tables, how="diagonal_relaxed", rechunk=False), parts[0].source)
+
+
+def _read_partition(_: None, partition: Any) -> Records:
+    return read_object(partition) or read_items(as_list(partition))
 
 
 def _entries(paths: list[str], skip: Path | None) -> list[Entry]:
@@ -120,18 +155,28 @@ def _held(data: bytes, name: str, file: Path | None) -> Entry:
 def _read_path(given: str, skip: Path | None) -> Records:
     name = _name(given)
     if given == "-":
-        return _read_one(standard_input(), name, None)
+        return _read_one(_standard_chunks(), name, None)
     if (path := _existing(given)).is_dir():
         return _read_entries(list_folder(path, skip), name)
-    return _read_one(read_file(path, name), name, path.resolve())
+    with opened(path, name) as chunks:
+        return _read_one(chunks, name, path.resolve())
+
+
+def _read_file(_: None, part: tuple[Path, str]) -> Records:
+    with opened(*part) as chunks:
+        return _read_one(chunks, part[1], part[0])
 
 
 def standard_input() -> bytes:
+    return whole(_standard_chunks(), _STANDARD_INPUT)
+
+
+def _standard_chunks() -> Iterable[bytes]:
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError('"-" means standard input, but nothing is piped in. Pipe the data, or name a file.')
     if not hasattr(sys.stdin, "buffer"):  # As in notebooks and some test runners.
-        return sys.stdin.read().encode(errors="replace")
-    return read_stream(cast(io.BufferedIOBase, sys.stdin.buffer), _STANDARD_INPUT)
+        return [sys.stdin.read().encode(errors="replace")]
+    return chunks_of(cast(io.BufferedIOBase, sys.stdin.buffer), _STANDARD_INPUT)
 
 
 def _missing_message(given: str) -> str:
@@ -144,9 +189,13 @@ def _missing_message(given: str) -> str:
     return f'There is no file or folder "{given}". Check the path.'
 
 
-def _read_one(data: bytes, name: str, file: Path | None) -> Records:
+def _read_one(chunks: Iterable[bytes], name: str, file: Path | None) -> Records:
+    data, _, chunks = peek(chunks)
+    # A container shows what it holds only at its end.
+    if is_workbook(data, name) or detect(data, name) not in (None, PLAIN, TABLE):
+        chunks = [data := whole(chunks, name)]
     if detect(data, name) in (None, PLAIN, TABLE):
-        return replace(read_content(data, name), files=(file,) if file else ())
+        return replace(read_chunks(chunks, name, file), files=(file,) if file else ())
     return _read_entries([_held(data, name, file)], name, tables=detect(data, name) == ZIP)
 
 
@@ -156,17 +205,26 @@ def _read_entries(entries: list[Entry], source: str, tables: bool = True) -> Rec
     if not tables or are_documents(entries):
         return read_documents(entries, source)
     chosen = [entry for entry in entries if named_kind(entry.name) == TABLE]
-    records = _stack([_read_table(entry) for entry in chosen], [entry.name for entry in chosen], source)
+    own = [entry for entry in chosen if entry.is_file]
+    found = dict(zip(own, _read_parts(_read_table, own), strict=True))
+    spool = Spool(gather=True)
+    for entry in (entry for entry in chosen if not entry.is_file):
+        part = _read_table(None, entry)
+        found[entry] = replace(part, table=spool.keep(part.table))
+    records = _stack([found[entry] for entry in chosen], [entry.name for entry in chosen], source)
     skipped = skipped_notes([entry.name for entry in entries if named_kind(entry.name) != TABLE], "tables")
     return replace(records, notes=(*records.notes, *skipped))
 
 
-def _read_table(entry: Entry) -> Records:
+def _read_table(_: None, entry: Entry) -> Records:
+    if entry.is_file and entry.file:
+        with opened(entry.file, entry.name) as chunks:
+            return replace(read_chunks(chunks, entry.name, entry.file), files=(entry.file,))
     try:
-        data = gunzipped(entry.load(MAX_BYTES), entry.name)
+        chunks = chunks_of(io.BytesIO(entry.load(MAX_BYTES)), entry.name)
     except UnreadableError as error:
         raise InputError(f"{entry.name} {error}.") from error
-    return replace(read_content(data, entry.name), files=(entry.file,) if entry.file else ())
+    return replace(read_chunks(chunks, entry.name), files=(entry.file,) if entry.file else ())
 
 
 def _stack(parts: list[Records], labels: list[str], source: str) -> Records:
@@ -182,7 +240,7 @@ def _stack(parts: list[Records], labels: list[str], source: str) -> Records:
     ]
     empty = [f"There are no records in {part.source}." for part in parts if part.table.is_empty()]
     return Records(
-        table=pl.concat(labelled, how="diagonal_relaxed") if labelled else pl.DataFrame(),
+        table=pl.concat(labelled, how="diagonal_relaxed", rechunk=False) if labelled else pl.DataFrame(),
         problems=pl.concat([part.problems for part in parts]),
         source=source,
         files=tuple(dict.fromkeys(path for part in parts for path in part.files)),

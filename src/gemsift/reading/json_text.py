@@ -2,19 +2,25 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import polars as pl
+
+from gemsift.compute.spool import Spool
 from gemsift.errors import InputError
-from gemsift.reading.cells import Unreadable, records_from_items, table_from_columns
-from gemsift.reading.limits import MAX_NESTING
+from gemsift.reading.cells import Unreadable, join_runs, records_from_items, table_from_columns
+from gemsift.reading.limits import MAX_NESTING, check_shape
 from gemsift.reading.records import Records, make_records
+from gemsift.reading.streams import peek, whole
 from gemsift.reading.wording import listed
 
 _DECODER = json.JSONDecoder(strict=False)  # A raw tab or line break in a string has one meaning.
 _JSON_START = re.compile(rb'\s*+(?://.*+\s*+)*+(?:\{\s*+["}]|\[\s*+(?:[{\]]|"(?:[^"\\\n]|\\.)*+"\s*+[,\]]))')
 _OPEN_FIRST_LINE = re.compile(r"\s*+.*[\[{] *\n")
 _SPACE = re.compile(r"\s*")
+_FIRST_LINES = 100  # Enough to tell JSON Lines from one value that is spread over lines.
 
 
 def looks_like_json(data: bytes) -> bool:
@@ -22,16 +28,19 @@ def looks_like_json(data: bytes) -> bool:
     return _JSON_START.match(data) is not None
 
 
-def read_json(data: bytes, source: str, *, lines: bool = False) -> Records:
-    """`lines` says that the file's name promises one record a line."""
-    text = data.decode()
+def read_json(chunks: Iterable[bytes], source: str, *, lines: bool = False) -> Records:
+    """From chunks of whole lines. `lines` says that the file's name promises one record a line."""
+    first, more, chunks = peek(chunks)
+    if more and _is_record_a_line(first.decode()):
+        return _read_lines(chunks, source)
+    text = whole(chunks, source).decode()
     try:
         values = _parse_all(text)
     except (ValueError, RecursionError) as error:
-        items = [_parse_line(line, at) for at, line in enumerate(text.split("\n"), 1) if _has_record(line)]
+        items = _parse_lines(text, 1)
         # Lines of a broken array or object would parse too, but as fragments.
         is_lines = bool(items) and (lines or not _OPEN_FIRST_LINE.match(text))
-        if not is_lines or 2 * sum(isinstance(item, dict | str) for item in items) < len(items):
+        if not is_lines or not _are_mostly_records(items):
             raise InputError(
                 f"{source} is not valid JSON: {_fault(error)}. Correct it or export it again."
             ) from None
@@ -41,6 +50,38 @@ def read_json(data: bytes, source: str, *, lines: bool = False) -> Records:
     if len(values) == 1 and isinstance(values[0], dict) and not lines:
         return _read_object(values[0], source)
     return records_from_items(values, source)
+
+
+def _is_record_a_line(text: str) -> bool:
+    items = _parse_lines("\n".join(text.split("\n", _FIRST_LINES)[:-1]), 1)
+    return bool(items) and not _OPEN_FIRST_LINE.match(text) and _are_mostly_records(items)
+
+
+def _are_mostly_records(items: list[Any]) -> bool:
+    return 2 * sum(isinstance(item, dict | str) for item in items) >= len(items)
+
+
+def _read_lines(chunks: Iterable[bytes], source: str) -> Records:
+    spool, tables, problems, line, keyed = Spool(), [], [], 1, False
+    for text in map(bytes.decode, chunks):
+        try:
+            items = _parse_all(text)
+        except (ValueError, RecursionError):
+            items = _parse_lines(text, line)
+        line, keyed = line + text.count("\n"), keyed or any(isinstance(item, dict) for item in items)
+        run = records_from_items(items, source, keyed)
+        # Objects with no fields are rows too.
+        tables.append(spool.keep(run.table) if run.table.width else pl.DataFrame(height=len(items)))
+        problems.append(run.problems)
+    check_shape(sum(map(len, tables)), len({name for table in tables for name in table.columns}), source)
+    table, found = join_runs(tables), pl.concat(problems)
+    if found.count() and "raw" in table.columns:
+        table = table.drop("raw").hstack([table["raw"]])
+    return make_records(table, source, problems=found)
+
+
+def _parse_lines(text: str, first: int) -> list[Any]:
+    return [_parse_line(line, at) for at, line in enumerate(text.split("\n"), first) if _has_record(line)]
 
 
 def _parse_all(text: str) -> list[Any]:

@@ -3,7 +3,8 @@
 from gemsift.errors import InputError
 from gemsift.reading.wording import counted
 
-MAX_BYTES = 2**31  # Per file, decompressed. Parsing holds about four copies at its peak.
+CHUNK_BYTES = 2**23  # Tables are read this much at a time. A quoted cell of up to this size may span lines.
+MAX_BYTES = 2**31  # Of a file that must be read whole, decompressed. Parsing holds about four copies.
 MAX_COLUMNS = 16_384  # Excel's own limit.
 MAX_CELLS = 200_000_000  # An empty cell costs 16 bytes, so a small but sparse file could ask for any amount.
 MAX_NESTING = 100  # Far beyond real exports, and well inside Python's recursion limit.
@@ -27,8 +28,8 @@ def expansion_limit(packed: int) -> int:
 def check_bytes(size: int, source: str) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"{source} holds more than {MAX_BYTES / 2**30:g} GiB uncompressed, the limit for one file. "
-            "Split it into smaller files."
+            f"{source} holds more than {MAX_BYTES / 2**30:g} GiB uncompressed, the limit for one file "
+            "of its format. Split it into smaller files, or save it as CSV, JSON Lines or Parquet."
         )
 
 

@@ -1,7 +1,6 @@
 """Fit rows with too many or too few cells to the header, and say which ones could not be fitted."""
 
 import re
-from collections.abc import Iterable
 
 import polars as pl
 
@@ -17,44 +16,85 @@ _KEYED = 0.95  # When this share of rows start with an id or a date, a row that 
 _DIGIT = re.compile(r"\d")
 
 
-def fit_rows(raw_rows: Iterable[RawRow], width: int, separator: str, source: str) -> Records:
-    """A table of `width` columns with one row for each raw row. No cell's content is lost."""
-    rows = list(raw_rows)
-    check_shape(len(rows), width, source)
-    keyed = _starts_with_keys([row for row in rows if len(row.cells) >= width])
-    problems: list[str | None] = [None] * len(rows)
-    rejoined, padded, overfull = [], [], []
-    for at, (line, _, cells) in enumerate(rows):
-        if len(cells) < width and filled(cells):
-            padded.append(line)
-            if keyed and not _DIGIT.search(cells[0] or ""):
-                problems[at] = f"line {line} is not a whole row; it may continue the line above"
-        elif filled(cells[width:]):
-            joined = rejoin_prose(cells, separator)
-            if len(joined) >= width and not filled(joined[width:]):
-                rejoined.append(line)
-                cells[:] = joined
-            else:
-                overfull.append((line, len(cells)))
-                problems[at] = f"line {line} has {len(cells)} cells where {width} were expected"
-                cells[width - 1 :] = [separator.join(cell or "" for cell in cells[width - 1 :])]
-        cells[:] = cells[:width] + [None] * (width - len(cells))
-    if len(overfull) > _MAX_OVERFULL * len(rows):
-        raise InputError(
-            f"{source}, line {overfull[0][0]}: {overfull[0][1]} cells where {width} were expected "
-            f"({counted(len(overfull), 'row')} like this). Put double quotes around each cell that holds "
-            f"{separator!r}, or add the missing column names to the header."
+class RowFitter:
+    """Takes a file's rows in runs. What is wrong with a row can depend on all the others, so it says last."""
+
+    def __init__(self, width: int, separator: str, source: str) -> None:
+        self._width, self._separator, self._source = width, separator, source
+        self._rows = self._whole = self._keyed = 0
+        self._rejoined: list[int] = []
+        self._padded: list[int] = []
+        # Each row's place and line; for the overfull, also its number of cells.
+        self._fragments: list[tuple[int, int]] = []
+        self._overfull: list[tuple[int, int, int]] = []
+
+    def regular(self, table: pl.DataFrame) -> pl.DataFrame:
+        """Count rows that fit as they are."""
+        self._count(table.height)
+        empty = table.select(pl.all_horizontal(pl.all().is_null()).sum()).item()
+        self._whole += table.height - empty * (self._width > 1)
+        self._keyed += int(table.to_series().str.contains(_DIGIT.pattern).sum())
+        return table
+
+    def fit(self, rows: list[RawRow]) -> pl.DataFrame:
+        """A table of `width` columns with one row for each raw row. No cell's content is lost."""
+        width = self._width
+        for at, (line, _, cells) in enumerate(rows, self._count(len(rows))):
+            keyed = bool(_DIGIT.search(cells[0] or ""))
+            if len(cells) >= width:
+                self._whole, self._keyed = self._whole + 1, self._keyed + keyed
+            elif filled(cells):
+                self._padded.append(line)
+                self._fragments += [] if keyed else [(at, line)]
+            if filled(cells[width:]):
+                self._shorten(cells, at, line)
+            cells[:] = cells[:width] + [None] * (width - len(cells))
+        return pl.DataFrame(
+            [pl.Series(f"c{at}", [row.cells[at] for row in rows], pl.String) for at in range(width)]
         )
-    columns = [pl.Series(f"c{at}", [row.cells[at] for row in rows], pl.String) for at in range(width)]
-    notes = [
-        *_note(rejoined, source, f"had an unquoted {separator!r} inside a text, which was kept whole"),
-        *_note(padded, source, "had too few cells; the last columns were left empty"),
-    ]
-    return make_records(pl.DataFrame(columns), source, problems=problems, notes=notes)
 
+    def _count(self, rows: int) -> int:
+        """The rows before these."""
+        self._rows += rows
+        check_shape(self._rows, self._width, self._source)
+        return self._rows - rows
 
-def _starts_with_keys(rows: list[RawRow]) -> bool:
-    return bool(rows) and sum(bool(_DIGIT.search(row.cells[0] or "")) for row in rows) >= _KEYED * len(rows)
+    def _shorten(self, cells: list[str | None], at: int, line: int) -> None:
+        joined, width = rejoin_prose(cells, self._separator), self._width
+        if len(joined) >= width and not filled(joined[width:]):
+            self._rejoined.append(line)
+            cells[:] = joined
+        else:
+            self._overfull.append((at, line, len(cells)))
+            cells[width - 1 :] = [self._separator.join(cell or "" for cell in cells[width - 1 :])]
+
+    def records(self, table: pl.DataFrame) -> Records:
+        """All the runs, which `table` joins, with their problems and notes."""
+        width, source, separator = self._width, self._source, self._separator
+        if len(self._overfull) > _MAX_OVERFULL * self._rows:
+            _, line, cells = self._overfull[0]
+            raise InputError(
+                f"{source}, line {line}: {cells} cells where {width} were expected "
+                f"({counted(len(self._overfull), 'row')} like this). Put double quotes around each cell "
+                f"that holds {separator!r}, or add the missing column names to the header."
+            )
+        found = {
+            at: f"line {line} has {cells} cells where {width} were expected"
+            for at, line, cells in self._overfull
+        }
+        if self._whole and self._keyed >= _KEYED * self._whole:
+            found |= {
+                at: f"line {line} is not a whole row; it may continue the line above"
+                for at, line in self._fragments
+            }
+        problems = [found.get(at) for at in range(self._rows)] if found else None
+        notes = [
+            *_note(
+                self._rejoined, source, f"had an unquoted {separator!r} inside a text, which was kept whole"
+            ),
+            *_note(self._padded, source, "had too few cells; the last columns were left empty"),
+        ]
+        return make_records(table, source, problems=problems, notes=notes)
 
 
 def rejoin_prose(cells: Row, separator: str) -> list[str | None]:

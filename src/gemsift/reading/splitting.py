@@ -9,6 +9,7 @@ import polars as pl
 
 NO_SEPARATOR = b"\0"  # Decoding removes NULs, so this splits nothing.
 _QUOTE, _NEWLINE = ord('"'), ord("\n")
+_MOST_STEPS_BACK = 1000  # Each step passes a line with a quote. More are no one cell's.
 
 
 class RawRow(NamedTuple):
@@ -45,6 +46,17 @@ def _split_quoted(data: bytes, start: int, cell: re.Pattern[bytes]) -> tuple[lis
         if end == b"\n":
             break
     return cells, match.end()
+
+
+def last_row_end(data: bytes) -> int:
+    """Where the last line ends that leaves no quote open, if the quotes are sound; or else the end."""
+    quotes = np.flatnonzero(np.frombuffer(data, np.uint8) == _QUOTE)
+    end = len(data)
+    for _ in range(_MOST_STEPS_BACK):
+        if (before := int(np.searchsorted(quotes, end))) % 2 == 0:
+            return end or len(data)
+        end = data.rfind(b"\n", 0, quotes[before - 1]) + 1
+    return len(data)
 
 
 def split_regular(data: bytes, separator: bytes, width: int) -> pl.DataFrame | None:

@@ -1,0 +1,172 @@
+"""Keep tables' text in temporary files that are mapped, not loaded. To Polars they are ordinary tables.
+
+The files have no names, so nobody else can open them and nothing is left behind, however the process ends.
+Their space is given back when the last table that uses it is dropped.
+"""
+
+import mmap
+import os
+import re
+import tempfile
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import polars as pl
+
+#: A spool leaves so many bytes in memory, so that a usual input never touches the disk.
+HELD_BYTES = 2**25
+#: Work that copies a table's cells takes about this much of it at a time.
+SLICE_BYTES = 2**23
+_FILE_BYTES = 2**28  # Each file holds a descriptor, and where files cannot be sparse it takes its full size.
+_ALIGNMENT, _VIEW_BYTES = 64, 16  # Arrow's.
+_TRIM_SECONDS = 0.02  # A scan maps in some tens of megabytes in this time.
+_IN_MEMORY = re.compile(r"^\S+ (\S+) (?:tmpfs|ramfs) ", re.MULTILINE)
+
+# Every live map, with the address at which it starts.
+_maps: "weakref.WeakKeyDictionary[mmap.mmap, int]" = weakref.WeakKeyDictionary()
+
+
+class Spool:
+    """Moves tables out of memory. If no file can be written, they stay where they are.
+
+    What another spool holds stays there, unless this one is to `gather` it, so that few files stay open.
+    """
+
+    def __init__(self, *, gather: bool = False) -> None:
+        self._allowance, self._gather = HELD_BYTES, gather
+        self._file: BinaryIO | None = None
+        self._space = memoryview(b"")
+
+    def __del__(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def keep(self, table: pl.DataFrame) -> pl.DataFrame:
+        """An equal table."""
+        self._allowance -= int(table.estimated_size()) + _VIEW_BYTES * table.height * table.width
+        if self._allowance >= 0 or table.is_empty():
+            return table
+        try:
+            return pl.DataFrame([self._column(own) if own.dtype == pl.String else own for own in table])
+        except OSError:
+            return table
+
+    def _column(self, column: pl.Series) -> pl.Series:
+        import nanoarrow
+
+        chunks, maps = [], [] if self._gather else _live_maps()
+        for chunk in column.get_chunks():
+            array = _as_arrow(chunk)
+            # A slice or a selection still carries all the bytes of the column that it came from.
+            loose = sum(buffer.size_bytes for buffer, mapped in _buffers(array, maps)[2:-1] if mapped is None)
+            if loose > 2 * int(chunk.str.len_bytes().cast(pl.Int64).sum()):
+                array = _as_arrow(chunk + "")
+            buffers = [
+                self._write(own) if mapped is None else mapped for own, mapped in _buffers(array, maps)
+            ]
+            layout = array.schema, array.length, buffers, array.null_count, array.offset
+            chunks.append(
+                pl.Series(column.name, nanoarrow.c_array_from_buffers(*layout, validation_level="none"))
+            )
+        return pl.concat(chunks, rechunk=False)
+
+    def _write(self, buffer: Any) -> memoryview | None:
+        if not (size := buffer.size_bytes):
+            return None
+        if self._file is None or self._file.tell() + _ALIGNMENT + size > len(self._space):
+            self._open(max(_FILE_BYTES, size))
+        assert self._file is not None
+        start = self._file.seek(-self._file.tell() % _ALIGNMENT, os.SEEK_CUR)
+        content = np.frombuffer(buffer, np.uint8).data
+        while content:
+            content = content[self._file.write(content) :]
+        return self._space[start : start + size]
+
+    def _open(self, size: int) -> None:
+        self.__del__()
+        self._file, self._space = None, memoryview(b"")
+        self._file = tempfile.TemporaryFile(buffering=0, dir=spool_folder())  # noqa: SIM115
+        self._file.truncate(size)
+        memory = mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ)
+        _maps[memory], self._space = np.frombuffer(memory, np.uint8).ctypes.data, memoryview(memory)
+
+
+def _as_arrow(chunk: pl.Series) -> Any:
+    import nanoarrow
+
+    return next(iter(nanoarrow.c_array_stream(chunk)))
+
+
+def _buffers(array: Any, maps: list[tuple[mmap.mmap, int]]) -> list[tuple[Any, memoryview | None]]:
+    """Each buffer of an Arrow array and, if it lies in a map already, that stretch of the map."""
+
+    def mapped(address: int, size: int) -> memoryview | None:
+        places = ((memory, address - start) for memory, start in maps)
+        return next((memoryview(own)[at : at + size] for own, at in places if 0 <= at < len(own)), None)
+
+    pairs = zip(array.view().buffers, array.buffers, strict=True)
+    return [(buffer, mapped(address, buffer.size_bytes)) for buffer, address in pairs]
+
+
+def _live_maps() -> list[tuple[mmap.mmap, int]]:
+    # A copy of the references cannot be upset by a thread that adds a map meanwhile.
+    return [(memory, _maps[memory]) for reference in _maps.keyrefs() if (memory := reference()) is not None]
+
+
+def spool_folder() -> str:
+    """The folder for temporary files or, if that is itself memory and the user did not choose it, /var/tmp."""
+    folder = tempfile.gettempdir()
+    with suppress(OSError):
+        in_memory = folder in _IN_MEMORY.findall(Path("/proc/mounts").read_text(errors="replace"))
+        if in_memory and "TMPDIR" not in os.environ and os.access("/var/tmp", os.W_OK):
+            return "/var/tmp"
+    return folder
+
+
+def trim() -> None:
+    """Give back the pages that have been read. They come again from the system's cache, or the disk."""
+    if hasattr(mmap, "MADV_DONTNEED"):
+        for memory, _ in _live_maps():
+            memory.madvise(mmap.MADV_DONTNEED)
+
+
+@contextmanager
+def trimming() -> Iterator[None]:
+    """`trim` all the while, so that even one call that scans a whole column holds little of it."""
+    done = threading.Event()
+
+    def run() -> None:
+        taken = 0.0
+        while not done.wait(max(_TRIM_SECONDS, 10 * taken)):
+            start = time.thread_time()
+            trim()
+            taken = time.thread_time() - start
+
+    threading.Thread(target=run, name="gemsift-trim", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
+
+
+def slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """The table in runs of rows of about `SLICE_BYTES`; one run if it has no rows."""
+    size = int(table.estimated_size()) + _VIEW_BYTES * table.height * table.width
+    rows = max(1, table.height * SLICE_BYTES // max(size, 1))
+    return (table.slice(start, rows) for start in range(0, max(table.height, 1), rows))
+
+
+def spooled(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """One table from its runs of rows, of which only the first few stay in memory."""
+    return pl.concat(map(Spool().keep, tables), rechunk=False)
+
+
+def rewritten(table: pl.DataFrame, change: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+    """`change(table)`, for a change that treats each row on its own and may copy its text."""
+    return spooled(map(change, slices(table)))
