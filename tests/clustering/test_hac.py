@@ -9,8 +9,9 @@ from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist, squareform
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from gemsift.clustering import hac
 from gemsift.clustering.estimators.hac import HAC
-from gemsift.clustering.hac import LINKAGES, chain, for_documents, linkage
+from gemsift.clustering.hac import LINKAGES, chain, for_documents, linkage, spanning
 from gemsift.clustering.material import Material
 from gemsift.clustering.trees import count_at, crown, cut
 from gemsift.compute.arrays import unit_rows
@@ -18,6 +19,14 @@ from gemsift.errors import InputError
 
 FORMS = pytest.mark.parametrize("form", [np.asarray, csr_matrix])
 METHODS = pytest.mark.parametrize("method", LINKAGES)
+
+
+@pytest.fixture(autouse=True, scope="module", params=["by matrix", "by search"])
+def _each_algorithm(request):
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (hac, spanning) if request.param == "by search" else ():
+            patch.setattr(module, "FEW_ROWS", 0)
+        yield
 
 
 def rows(count=120, seed=0):

@@ -17,6 +17,7 @@ from gemsift.clustering.directions import Directions, directions_of
 from gemsift.clustering.material import Found, Material
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import map_blocks
+from gemsift.compute.sparse import inner_products
 
 ORDERS = ("density", "random", "given")
 # The cosines held by one thread at a time.
@@ -108,10 +109,7 @@ def _block_rows(others: int) -> int:
 
 
 def _cosines(few: Any, many: Any) -> Floats:
-    """`few @ many.T` as a dense array. Of sparse rows only the few are transposed, which is cheap."""
-    if issparse(many):
-        return (many @ few.T).T.toarray(order="C")
-    return (few.toarray() if issparse(few) else few) @ many.T
+    return inner_products(few.toarray() if issparse(few) and not issparse(many) else few, many)
 
 
 def for_documents(material: Material) -> Found:

@@ -18,6 +18,13 @@ def unit_rows(rows: Floats) -> Floats:
     return rows / lengths[:, None]
 
 
+def squared_lengths(rows: Any) -> Floats:
+    """Of dense or sparse rows."""
+    if isinstance(rows, np.ndarray):
+        return np.einsum("ij,ij->i", rows, rows)
+    return np.asarray(rows.multiply(rows).sum(axis=1)).ravel()
+
+
 def offsets_of(lengths: Any) -> NDArray[np.int64]:
     """Where each of a series of runs starts, then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

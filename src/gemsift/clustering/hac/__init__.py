@@ -1,11 +1,14 @@
 """Hierarchical agglomerative clustering: join the two nearest clusters until one is left.
 
-The linkages and the tree's format are SciPy's. Only those that need every distance keep them all.
+The linkages and the tree's format are SciPy's. Past a few thousand rows, only those that need every distance
+keep them all.
 """
 
 from typing import Any
 
+from gemsift.clustering.hac.centroid import join_centroids
 from gemsift.clustering.hac.chain import join_by_chain
+from gemsift.clustering.hac.costs import FEW_ROWS
 from gemsift.clustering.hac.joining import join_in_turn, join_reciprocal
 from gemsift.clustering.hac.means import means_of
 from gemsift.clustering.hac.points import points_of
@@ -32,7 +35,10 @@ def linkage(X: Any, method: str = "ward", metric: str = "euclidean", *, p: float
     with threads():
         if method == "single":
             return from_edges(*spanning_tree(points))
-        if method == "complete" or (method == "average" and not points.cosine):
+        few = len(points.repeats) <= FEW_ROWS
+        if few and method == "centroid":
+            return from_joins(*join_centroids(points))
+        if few or method == "complete" or (method == "average" and not points.cosine):
             return from_edges(*join_by_chain(points, method))
         means = means_of(points.distinct, points.repeats, method)
         join, assemble = (join_in_turn, from_joins) if method == "centroid" else (join_reciprocal, from_edges)

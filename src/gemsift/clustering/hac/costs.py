@@ -1,16 +1,21 @@
 """Costs between rows, a block at a time."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy.sparse import issparse
 
-from gemsift.clustering.hac.points import squared_lengths
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, squared_lengths
+from gemsift.compute.blocks import map_blocks
 from gemsift.compute.jit import kernel
+from gemsift.compute.sparse import inner_products
 
 # Enough rows for a quick matrix product, and few enough that a block of costs stays small.
 BLOCK_ROWS = 64
+#: Up to this many rows, to keep every cost, in 50 MB, is quicker than to search for the few that matter.
+FEW_ROWS = 2500
+_BLOCK_COSTS = 1 << 17
 # A squared distance below this share of the squared lengths has lost digits, and is measured again.
 _CANCELLED = 1e-3
 
@@ -26,7 +31,7 @@ class Costs:
     def block(self, picked: Ints) -> Floats:
         """(picked, rows) the costs from some rows to all."""
         if self.power == 2:
-            costs = products(self.centred[picked], self.centred)
+            costs = inner_products(self.centred[picked], self.centred)
             _square_distances(costs, self.squares[picked], self.squares)
         else:
             costs = np.full((len(picked), self.rows.shape[0]), -1.0)
@@ -36,10 +41,17 @@ class Costs:
             _fill_dense(rows[picked], rows, self.power, costs)
         return costs
 
+    def matrix(self, adjust: Callable[[Floats, slice], Floats] = lambda costs, _: costs) -> Floats:
+        """(rows, rows) every cost. `adjust` is given each block of them, and its rows."""
+        numbers = np.arange(self.rows.shape[0])
+        matrix = np.empty((len(numbers), len(numbers)))
 
-def products(few: Any, many: Any) -> Floats:
-    """`few @ many.T`, as a dense array."""
-    return (many @ few.T).T.toarray(order="C") if issparse(few) else few @ many.T
+        def fill(block: slice) -> None:
+            matrix[block] = adjust(self.block(numbers[block]), block)
+
+        # Threads take longer to start than a few hundred rows take to fill.
+        map_blocks(fill, len(numbers), max(BLOCK_ROWS, _BLOCK_COSTS // len(numbers)))
+        return matrix
 
 
 @kernel

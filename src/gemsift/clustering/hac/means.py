@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
-from gemsift.clustering.hac.costs import BLOCK_ROWS, products
-from gemsift.clustering.hac.points import squared_lengths
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.clustering.hac.costs import BLOCK_ROWS
+from gemsift.compute.arrays import Floats, Ints, squared_lengths
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.jit import kernel
+from gemsift.compute.sparse import inner_products
 
 # A tile of float32 products that fits in the processor's second-level cache.
 _TILE_ROWS, _TILE_VALUES = 256, 1 << 17
@@ -120,7 +120,7 @@ class SparseMeans(Means):
 
         def search(block: slice) -> None:
             own = asked[block]
-            rough = floors[own, None] + floors - 2 * products(self.means[own], self.means)
+            rough = floors[own, None] + floors - 2 * inner_products(self.means[own], self.means)
             rough /= self.halves[own, None] + self.halves
             rough[(keys >= keys[own, None]) & (keys <= last[block, None])] = np.inf
             best = found[block] = rough.argmin(axis=1)

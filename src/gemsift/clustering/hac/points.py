@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, issparse
 
-from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.arrays import Floats, Ints, squared_lengths, unit_rows
 from gemsift.compute.hashing import row_hashes, sparse_row_hashes
 from gemsift.compute.sparse import check_indices
 from gemsift.errors import InputError
@@ -62,12 +62,6 @@ def points_of(X: Any, metric: str, p: float = 2) -> Points:
     order = np.argsort(hashes, kind="stable")
     _, firsts, repeats = np.unique(hashes, return_index=True, return_counts=True)
     return Points(rows[firsts], repeats, order, unit, float(power), metric == "cosine")
-
-
-def squared_lengths(rows: Any) -> Floats:
-    if issparse(rows):
-        return np.asarray(rows.multiply(rows).sum(axis=1)).ravel()
-    return np.einsum("ij,ij->i", rows, rows)
 
 
 def _scaled_copy(X: Any) -> tuple[Any, float]:
