@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
-from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score, silhouette_score
 
+from gemsift.clustering.agreement import cross_table
+from gemsift.evaluation.information import adjusted_information
 from gemsift.evaluation.matching import match_classes
 from gemsift.evaluation.shape import coherence, cosine_silhouette
 
@@ -40,3 +42,13 @@ def test_silhouette_and_coherence(seed, count, is_sparse):
     sums = [units[labels == label].sum(axis=0) for label in range(count)]
     expected = [(units[labels == at] @ own).sum() / (np.linalg.norm(own) or 1) for at, own in enumerate(sums)]
     np.testing.assert_allclose(coherence(matrix, labels), expected)
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 7, 60, 200_000])
+@pytest.mark.parametrize(("classes", "groups"), [(1, 1), (1, 3), (2, 2), (3, 7), (40, 9)])
+def test_adjusted_information_is_scikit_learns(rows, classes, groups):
+    generator = np.random.default_rng([rows, classes])
+    left = generator.integers(0, classes, rows)
+    right = np.where(generator.random(rows) < 0.5, left % groups, generator.integers(0, groups, rows))
+    found = adjusted_information(cross_table(left, right, classes))
+    assert found == pytest.approx(adjusted_mutual_info_score(left, right), abs=1e-9)

@@ -9,7 +9,6 @@ from scipy.sparse import csr_matrix
 
 from gemsift.clustering.agreement import jaccard_stability
 from gemsift.clustering.centroids import centres, keep_groups, nearest_centres, polish
-from gemsift.clustering.gem.documents import group_vectors
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.methods import GEM, GRAPH, run_method
 from gemsift.clustering.rule import Rule, learn_rule
@@ -143,6 +142,9 @@ class Graph:
             # The tree gives every method its number of groups: on documents, BIC asks for hundreds.
             k, averaged = k or max(self.count(seed), int(known.max()) + 1), self.averaged(everyone)
             if method == GEM:
+                # Like the other methods, it is imported only when it is asked for.
+                from gemsift.clustering.gem.documents import group_vectors
+
                 cores, stability = group_vectors(self.vectors, averaged, known, k, seed, resample)
                 found = Found(cores)
             else:

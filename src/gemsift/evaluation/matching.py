@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import adjusted_mutual_info_score
 
 from gemsift.clustering.agreement import adjusted_rand, cross_table
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.errors import InputError
+from gemsift.evaluation.information import adjusted_information
 
 # The table of classes by groups is dense.
 _MOST_CELLS = 10_000_000
@@ -50,7 +50,7 @@ def match_classes(classes: Ints, groups: Ints) -> tuple[dict[str, float], Matche
         "F": sizes @ matches.f / len(classes),
         "purity": table.max(axis=0).sum() / len(classes),
         "accuracy": table[linear_sum_assignment(table, maximize=True)].sum() / len(classes),
-        "AMI": adjusted_mutual_info_score(classes, groups),
+        "AMI": adjusted_information(table),
         "ARI": adjusted_rand(classes, groups),
     }
     return {name: float(value) for name, value in scores.items()}, matches

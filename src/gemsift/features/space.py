@@ -14,7 +14,7 @@ from gemsift.errors import InputError
 from gemsift.features.documents import Documents
 from gemsift.features.encoders import STATIC
 from gemsift.features.pairs import Pairs, learn_pairs
-from gemsift.features.static import static_vectors
+from gemsift.features.static import preload, static_vectors
 from gemsift.features.svd import truncated_svd
 from gemsift.features.transformer import load_transformer
 from gemsift.features.vocabulary import Vocabulary, learn_vocabulary
@@ -114,6 +114,8 @@ def learn_space(
 
     `weigh` is shown the rows' term weights and each view of them, and returns the views' weights.
     """
+    if STATIC in names:
+        preload()
     vocabulary = learn_vocabulary(documents.terms, rows)
     weights = vocabulary.weights(documents.terms)
     term_axes = np.zeros((weights.shape[1], 0), np.float32)

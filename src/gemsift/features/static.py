@@ -4,7 +4,9 @@ The wheel's two files are read directly. Importing wordllama is slow and changes
 its own loader goes to the network.
 """
 
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from itertools import chain
@@ -21,9 +23,27 @@ from gemsift.features.pieces import PieceTokenizer
 
 DIMENSIONS = 256
 
+_loading = threading.Lock()
+
+
+def preload() -> None:
+    """Start to load the vectors on another thread, which needs little Python. Their first use waits."""
+
+    def attempt() -> None:
+        with suppress(Exception):  # The first use tries again, and reports the fault.
+            _load()
+
+    if not _read.cache_info().currsize:
+        threading.Thread(target=attempt).start()
+
+
+def _load() -> tuple[PieceTokenizer, Floats]:
+    with _loading:
+        return _read()
+
 
 @cache
-def _load() -> tuple[PieceTokenizer, Floats]:
+def _read() -> tuple[PieceTokenizer, Floats]:
     spec = find_spec("wordllama")
     if spec is None or spec.origin is None:
         raise MissingExtraError("The word vectors are missing. Reinstall gemsift, or use --encoder none.")

@@ -31,11 +31,11 @@ _SPECIAL = {
 
 
 @cache
-def _classes(ascii_only: bool) -> Bytes:
+def _classes(end: int) -> Bytes:
+    """Each character's class, for text that has none from `end` on."""
     kinds = dict.fromkeys(("Lu", "Ll", "Lt", "Lm", "Lo", "Mn", "Mc", "Me", "Nl"), LETTER)
     kinds |= {"Nd": DIGIT, "Cf": SILENT, "Zs": SPACE}
     table = np.full(_TABLE_END, PAUSE, np.uint8)
-    end = 128 if ascii_only else _TABLE_END
     table[:end] = [kinds.get(kind, PAUSE) for kind in map(unicodedata.category, map(chr, range(end)))]
     for kind, characters in _SPECIAL.items():
         table[[ord(character) for character in characters]] = kind
@@ -52,7 +52,9 @@ def split_words(data: Bytes, documents: int) -> tuple[Ints, Ints, Bytes, Ints]:
     offsets = np.zeros(documents + 1, np.int64)
     # NumPy takes two microseconds to start, which is long for a search query.
     is_ascii = data.tobytes().isascii() if len(data) < 4096 else bool(data.max() < 128)
-    _split(data, _classes(is_ascii), starts, ends, gaps, offsets)
+    # The whole table is slow to make. Most alphabets, and their punctuation, start with a byte below 0xE3.
+    end = 0x80 if is_ascii else 0x3000 if data.max() < 0xE3 else _TABLE_END
+    _split(data, _classes(end), starts, ends, gaps, offsets)
     count = offsets[-1]
     return starts[:count], ends[:count], gaps[:count].copy(), offsets
 
