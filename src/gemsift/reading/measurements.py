@@ -51,6 +51,7 @@ def read_measurements(table: pl.DataFrame, columns: Columns, named: bool) -> Mea
     names = [
         name for name, role in columns.roles.items() if role in ("used", "described") and name not in special
     ]
+    _join_chunks(table, names)
     found = dict(zip(names, map_items(read, names), strict=True))
     read_columns = {name: pair[0] for name, pair in found.items() if pair}
     kinds = {name: column.field.kind for name, column in read_columns.items()}
@@ -67,6 +68,14 @@ def read_measurements(table: pl.DataFrame, columns: Columns, named: bool) -> Mea
         reasons,
         tuple(note for pair in found.values() if pair for note in pair[1]),
     )
+
+
+def _join_chunks(table: pl.DataFrame, names: Sequence[str]) -> None:
+    """Put each whole column of floats in one piece, so that the table and its values share their memory."""
+    for name in names:
+        cells = table[name]
+        if cells.dtype == pl.Float64 and cells.n_chunks() > 1 and not cells.null_count():
+            table.replace_column(table.get_column_index(name), cells.rechunk())
 
 
 def _check_usable(columns: Columns, kinds: dict[str, str], reasons: dict[str, str], named: bool) -> None:
@@ -119,7 +128,7 @@ class Known:
 
 
 def learn_known(table: pl.DataFrame, name: str | None, readable: pl.Series) -> Known:
-    nothing = np.full(table.height, -1)
+    nothing = np.broadcast_to(-1, table.height)
     if name is None:
         return Known(None, nothing)
     cells = table[name].set(is_missing(table[name]) | ~readable, None)
@@ -146,7 +155,7 @@ def read_labels(cells: pl.Series) -> tuple[Ints, tuple[str, ...]]:
 def match_known(table: pl.DataFrame, field: Field | None) -> Known:
     """New records keep their groups too, if they have the same column."""
     if field is None or (name := find_column(table, field.name)) is None:
-        return Known(field, np.full(table.height, -1))
+        return Known(field, np.broadcast_to(-1, table.height))
     column = read_column(field, table[name].set(is_missing(table[name]), None))
     strangers = table[name].filter(column.unread).cast(pl.String).unique().sort().to_list()
     note = f'"{name}" names {counted(len(strangers), "group")} that the model lacks: {listed(strangers, 5)}.'
@@ -161,6 +170,7 @@ def match_fields(table: pl.DataFrame, fields: Sequence[Field]) -> list[Column]:
             f"The model groups by {listed(missing)}, which this input lacks. Its columns are "
             f"{listed(table.columns)}. Add what is missing; cells may be empty."
         )
+    _join_chunks(table, [str(name) for name in names])
     return map_items(lambda at: read_column(fields[at], table[str(names[at])]), range(len(fields)))
 
 

@@ -11,6 +11,7 @@ from gemsift.clustering.gem.priors import Priors
 from gemsift.clustering.gem.records import Mixture, Tally
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.long_tables import Table, block_rows
+from gemsift.compute.progress import Meter
 
 
 def step_on_all(
@@ -27,7 +28,9 @@ def step_on_all(
     # A block's tally is the size of the covariances, which should be little beside its rows.
     size = max(block_rows(table), 4 * start.size * problem.width)
     tallies: Iterator[Tally] = each_block(_tally, (bare, coding, start), size, table, priors, rows, weights)
+    meter = Meter("Fitting all the rows", len(rows))
     for tally in tallies:
+        meter.advance(size)
         total = Tally._make(map(np.add, total, tally))
     mixture = start.select(np.arange(start.size))
     maximise(problem, total, mixture, True, float(total.masses.sum()))

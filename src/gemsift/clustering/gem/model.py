@@ -16,6 +16,7 @@ from gemsift.clustering.gem.records import Mixture, Rows, Survey
 from gemsift.compute.arrays import Flags, Floats, Ints, members_of
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.long_tables import Table
+from gemsift.compute.progress import Meter
 
 # Cells of (rows, components) that are held at a time.
 _BLOCK_CELLS = 200_000
@@ -79,10 +80,11 @@ class GroupMixture:
         blocks: Iterator[Judgement] = each_block(
             _judge, (self, alpha, fully), self.block, table, priors or Priors.none(rows)
         )
+        meter = Meter("Assigning", rows)
         for block in blocks:
             for whole, own in zip(found, block, strict=True):
                 whole[start : start + len(own)] = own
-            start += len(block.labels)
+            meter.reach(start := start + len(block.labels))
         return found
 
     def log_densities(self, table: Floats) -> Floats:
