@@ -61,8 +61,11 @@ def _is_within(array: NDArray[Any], allowed: range) -> bool:
     return bool(np.isin(array, allowed).all())
 
 
-def write_files(files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None:
-    """Write all the files beside their places first, and only then remove the `stale` and move them in."""
+def write_files(files: Mapping[Path, bytes | Iterable[bytes]], stale: Iterable[Path] = ()) -> None:
+    """Write all the files beside their places first, and only then remove the `stale` and move them in.
+
+    The files are written in order, and one that is given in pieces is never held whole.
+    """
     # A link is followed, so that it stays a link.
     drafts = {Path(os.path.realpath(path)): content for path, content in files.items()}
     moves = {path: path.with_name(f".gemsift-{secrets.token_hex(6)}.tmp") for path in drafts}
@@ -75,7 +78,7 @@ def write_files(files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None
             with moves[path].open("xb") as stream:
                 if path.exists():  # A file that the user made private stays private.
                     moves[path].chmod(path.stat().st_mode & 0o777)
-                stream.write(content)
+                stream.writelines([content] if isinstance(content, bytes) else content)
                 stream.flush()
                 os.fsync(stream.fileno())
         for path in stale:

@@ -52,6 +52,7 @@ OBJECTS = [json.dumps({"id": at, "text": text}) for at, (_, text, _) in enumerat
 FILES = {
     "clean.csv": CLEAN,
     "breaks.csv": as_text([[at, text.replace(" ", '\n"'), kind] for at, text, kind in ROWS]),
+    "long cell.csv": as_text([*ROWS, ["1", 'a "line", of it\n' * 3000, "a"], *ROWS]),
     "quoted.csv": as_text([[at, text, ""] for at, text, _ in ROWS], quoting=csv.QUOTE_ALL),
     "tabs.tsv": as_text(ROWS, delimiter="\t").replace("number 25", '5" number'),
     "spaced.csv": CLEAN.replace(",", ", "),

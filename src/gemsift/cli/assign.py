@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gemsift.cli.terminal import Inputs, Jobs, tell, working
+from gemsift.cli.terminal import Inputs, Jobs, Scheduler, tell, working
 
 
 def assign(
@@ -28,6 +28,7 @@ def assign(
         bool, typer.Option("--evidence", help="For a classifier, add what spoke most for each class.")
     ] = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Give new records the groups or the classes of a saved model.
 
@@ -35,12 +36,23 @@ def assign(
     """
     output = None if output == Path("-") else output
     with working() as progress:
+        from gemsift.compute.spool import trimming
         from gemsift.jobs.assign import assign as run
-        from gemsift.results.sheets import as_csv
+        from gemsift.results.sheets import csv_pieces
 
         progress("Assigning")
-        assigned = run(model, inputs, output=output, text=text or (), evidence=evidence, jobs=jobs)
+        assigned = run(
+            model,
+            inputs,
+            output=output,
+            text=text or (),
+            evidence=evidence,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
     if output is None:
-        sys.stdout.buffer.write(as_csv(assigned.assignments))
+        with trimming():
+            sys.stdout.buffer.writelines(csv_pieces(assigned.assignments))
     where = "" if output is None else f" Wrote {output}."
     tell([*assigned.notes, f"{(assigned.labels > 0).sum():,} of {len(assigned):,} rows have a group.{where}"])

@@ -11,6 +11,7 @@ from gemsift.cli.terminal import (
     Inputs,
     Jobs,
     Language,
+    Scheduler,
     Seed,
     SpacyModel,
     Stemmer,
@@ -115,6 +116,7 @@ def cluster(
     xlsx: Annotated[bool, typer.Option("--xlsx", help="Also write the results as groups.xlsx.")] = False,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Find and name the groups in documents or a table, and write a report.
 
@@ -157,6 +159,7 @@ def cluster(
             model=model,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
         )
     tell(result.notes)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
+from gemsift.compute.progress import Update
 from gemsift.errors import GemsiftError
 
 Inputs = Annotated[
@@ -59,6 +61,7 @@ SpacyModel = Annotated[
 Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Chooses the sample and the resamples.")]
 
 _COMPILING = "Compiling gemsift's kernels for this machine. This takes a few seconds, on the first run only."
+_LOG_SECONDS = 5.0  # Often enough to show life, and seldom enough to keep a log readable.
 # Users' text must not be able to steer the terminal.
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -120,4 +123,17 @@ def working() -> Iterator[Callable[[str], None]]:
     with reporting_errors(), ExitStack() as stack:
         stack.enter_context(on_first_compile(lambda: screen.print(_COMPILING)))
         status = stack.enter_context(screen.status("Starting")) if screen.is_terminal else None
-        yield lambda stage: status.update(Plain(stage)) if status else screen.print(f"{stage}...")
+        yield (lambda stage: status.update(Plain(printable(stage)))) if status else _logger(screen)
+
+
+def _logger(screen: Console) -> Callable[[str], None]:
+    """Logs every stage, and only some of the updates within one."""
+    last = time.monotonic()
+
+    def log(stage: str) -> None:
+        nonlocal last
+        if not isinstance(stage, Update) or time.monotonic() - last >= _LOG_SECONDS:
+            screen.print(printable(stage if isinstance(stage, Update) else f"{stage}..."))
+            last = time.monotonic()
+
+    return log

@@ -7,7 +7,7 @@ however many threads run. Each call makes its own pool, which keeps it safe afte
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -18,6 +18,8 @@ from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Output = TypeVar("Output")
+
+_WAIT_SECONDS = 0.1
 
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 _controller = cache(ThreadpoolController)
@@ -75,7 +77,17 @@ def map_items(function: Callable[[Item], Output], items: Iterable[Item]) -> list
         if workers <= 1:
             return [function(item) for item in work]
         with ThreadPoolExecutor(workers, initializer=_jobs.set, initargs=(1,)) as pool:
-            return list(pool.map(function, work))
+            try:
+                return [_awaited(future) for future in [pool.submit(function, item) for item in work]]
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+
+def _awaited(future: Future[Output]) -> Output:
+    """Polars has the system resume an untimed wait after Ctrl-C, so that Python would not see it."""
+    while not future.done():
+        wait([future], _WAIT_SECONDS)
+    return future.result()
 
 
 def side_by_side(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:

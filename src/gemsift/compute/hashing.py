@@ -16,7 +16,11 @@ _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
 def content_hashes(records: Iterable[bytes]) -> Ints:
     """A 64-bit hash of each record, the same on every platform."""
-    return np.frombuffer(b"".join([blake2b(record, digest_size=8).digest() for record in records]), "<u8")
+    fresh, digests = blake2b(digest_size=8).copy, []
+    for record in records:
+        (state := fresh()).update(record)  # A copy is made in half the time of a new one.
+        digests.append(state.digest())
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def row_hashes(table: Floats) -> Ints:

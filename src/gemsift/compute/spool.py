@@ -120,7 +120,7 @@ def _live_maps() -> list[tuple[mmap.mmap, int]]:
 
 
 def spool_folder() -> str:
-    """The folder for temporary files or, if that is itself memory and the user did not choose it, /var/tmp."""
+    """The folder for temporary files; or /var/tmp, if that one is memory and was not the user's choice."""
     folder = tempfile.gettempdir()
     with suppress(OSError):
         in_memory = folder in _IN_MEMORY.findall(Path("/proc/mounts").read_text(errors="replace"))

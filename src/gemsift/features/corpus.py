@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
 from gemsift.compute.hashing import content_hashes, scramble
 from gemsift.errors import InputError
+from gemsift.features.texts import Texts, as_texts
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Corpus:
         places: (records,) each record's document, or -1 for a record that could not be read.
     """
 
-    texts: list[str]
+    texts: Texts
     vectors: Floats | None
     hashes: Ints
     known: Ints
@@ -36,24 +38,26 @@ class Corpus:
     def led_by(self, leaders: Flags) -> tuple["Corpus", Ints]:
         """The same with the flagged documents first, and each document's former place."""
         order = np.argsort(~leaders, kind="stable")
-        texts, vectors = (
-            [self.texts[at] for at in order.tolist()],
-            None if self.vectors is None else self.vectors[order],
-        )
+        texts, vectors = self.texts.chosen(order), None if self.vectors is None else self.vectors[order]
         places = np.append(np.argsort(order), -1)[self.places]
         return Corpus(
             texts, vectors, self.hashes[order], self.known[order], self.first_rows[order], places
         ), order
 
-    def part(self, documents: slice) -> tuple[list[str], Floats | None]:
+    def part(self, documents: slice | Ints) -> tuple[list[str], Floats | None]:
         return self.texts[documents], None if self.vectors is None else self.vectors[documents]
+
+    def blocks(self, documents: Ints) -> list[Ints]:
+        """The documents in blocks, in the order of their rows, so that a spool is read straight through."""
+        ordered = documents[np.argsort(self.first_rows[documents])]
+        return [ordered[block] for block in self.texts.chosen(ordered).blocks()]
 
 
 @dataclass(frozen=True, eq=False)
 class Wholes:
     """The distinct records whose sentences a corpus holds, in random order, and each sentence's record."""
 
-    texts: list[str]
+    texts: Texts
     places: Ints
 
     def holders(self, corpus: Corpus) -> csr_matrix:
@@ -65,11 +69,10 @@ class Wholes:
 
 
 def gather_corpus(
-    texts: Sequence[str], readable: Flags, vectors: Any, seed: int, known: Ints | None = None
+    texts: Sequence[str] | pl.Series, readable: Flags, vectors: Any, seed: int, known: Ints | None = None
 ) -> Corpus:
-    rows = np.flatnonzero(readable)
-    stripped = [texts[row].strip() for row in rows.tolist()]
-    hashes = content_hashes(map(str.encode, stripped))
+    texts, rows = as_texts(texts), np.flatnonzero(readable)
+    hashes = texts.hashes[rows]
     if vectors is not None:
         vectors = _checked(vectors, len(texts))[rows]
         hashes = hashes + scramble(content_hashes(row.tobytes() for row in vectors))
@@ -80,9 +83,8 @@ def gather_corpus(
     first, inverse = first[order], np.argsort(order)[inverse]
     places = np.full(len(texts), -1)
     places[rows] = inverse
-    distinct = [stripped[at] for at in first.tolist()]
     own = None if vectors is None else vectors[first]
-    return Corpus(distinct, own, hashes[first], known[first], rows[first], places)
+    return Corpus(texts.chosen(rows[first]), own, hashes[first], known[first], rows[first], places)
 
 
 def _checked(vectors: Any, records: int) -> Floats:

@@ -1,11 +1,17 @@
 """What is grouped: whole records, or their sentences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Flags, Ints
+from gemsift.compute.progress import Meter
+from gemsift.compute.remote import map_parts
+from gemsift.compute.spool import Spool
+from gemsift.features.texts import Texts
 from gemsift.language.sentences import split_sentences
 
 
@@ -18,7 +24,7 @@ class Units:
         numbers: (units,) each sentence's place in its record, from 1. None for whole records.
     """
 
-    texts: list[str]
+    texts: Sequence[str]
     owners: Ints
     numbers: Ints | None = None
 
@@ -43,19 +49,28 @@ class Units:
         return own[sentence - 1 : sentence] if sentence and self.numbers is not None else own
 
 
-def units_of(texts: list[str], readable: Flags, sentences: bool) -> Units:
+def units_of(texts: Texts, readable: Flags, sentences: bool) -> Units:
     """A record that is blank or takes no part is one unit."""
     if not sentences:
         return Units(texts, np.arange(len(texts)))
+    blocks, meter = texts.blocks(), Meter("Splitting the sentences", len(texts))
+    parts = map_parts(_split, ((texts[block], readable[block], block.start) for block in blocks))
+    spool, tables = Spool(), []
+    for block, part in zip(blocks, parts, strict=True):
+        tables.append(spool.keep(part))
+        meter.reach(block.stop)
+    table = pl.concat(tables, rechunk=False)
+    owners = table["owner"].to_numpy(writable=True)
+    return Units(Texts(table["text"]), owners, np.arange(len(owners)) - np.searchsorted(owners, owners) + 1)
+
+
+def _split(_: None, block: tuple[list[str], Flags, int]) -> pl.DataFrame:
+    """The sentences of some records, given whether each is readable and the number of the first."""
+    texts, readable, first = block
     found = split_sentences(
         [text if wanted else "" for text, wanted in zip(texts, readable.tolist(), strict=True)]
     )
     whole = np.setdiff1d(np.arange(len(texts)), found.owners)
     owners, pieces = np.append(found.owners, whole), [*found.texts, *(texts[at] for at in whole.tolist())]
     order = np.argsort(owners, kind="stable")
-    owners = owners[order]
-    return Units(
-        [pieces[at] for at in order.tolist()],
-        owners,
-        np.arange(len(owners)) - np.searchsorted(owners, owners) + 1,
-    )
+    return pl.DataFrame({"owner": owners + first, "text": pl.Series(pieces, dtype=pl.String)})[order]

@@ -14,10 +14,13 @@ from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError, ModelFileError
 from gemsift.features.corpus import gather_corpus
+from gemsift.features.texts import Texts
 from gemsift.features.units import units_of
 from gemsift.jobs.classify import class_probabilities, classify, explain
 from gemsift.jobs.options import PathLike, as_names, checked_jobs
+from gemsift.jobs.request import Progress
 from gemsift.jobs.table_evidence import read_evidence
+from gemsift.jobs.working import working
 from gemsift.reading import Data, Records, join_texts, match_text_columns, read_records
 from gemsift.reading.measurements import match_known
 from gemsift.reading.merged_values import merge_values
@@ -26,7 +29,7 @@ from gemsift.results.assignments import assignment_table
 from gemsift.results.classifier_file import CLASSIFIER, SavedClassifier, restore_classifier
 from gemsift.results.model import Codebook, Sorter
 from gemsift.results.model_file import MODEL_FILE, AnySorter, restore_model
-from gemsift.results.sheets import as_csv
+from gemsift.results.sheets import csv_pieces
 from gemsift.results.themes import unit_tables
 from gemsift.storage import Contents, damaged, unpack, write_files
 from gemsift.targets import refuse_overwriting
@@ -157,6 +160,9 @@ def assign(
     vectors: Any = None,
     evidence: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
+    progress: Progress | None = None,
 ) -> Assigned:
     """Give each record the group that a model would. A record's group does not depend on the other records.
 
@@ -168,6 +174,9 @@ def assign(
         vectors: One row a record, for a model that was fitted on your own vectors.
         evidence: For a classifier, add a column of the terms and columns that spoke most for each class.
         jobs: Threads to use; all cores by default.
+        scheduler: The address of a Dask scheduler, whose workers are to read and assign the records.
+        client: A `dask.distributed.Client`, in place of `scheduler`.
+        progress: Called, during long work, with how far it has come.
     """
     sources = [] if isinstance(model, Model | Classifier) else [_model_file(model)]
     opened: Any = load(sources[0]) if sources else model
@@ -177,17 +186,16 @@ def assign(
         raise InputError("A classifier takes no vectors. Leave out vectors=.")
     if evidence and not isinstance(opened, Classifier):
         raise InputError("--evidence needs a classifier, and this model is a clustering. Leave it out.")
-    with threads(checked_jobs(jobs)):
+    with working(checked_jobs(jobs), scheduler, client, progress):
         records = read_records(data)
-    if output is not None:
-        _check_output(Path(output).expanduser(), [*sources, *records.files])
-    with threads(checked_jobs(jobs)):
+        if output is not None:
+            _check_output(Path(output).expanduser(), [*sources, *records.files])
         if isinstance(opened, Classifier):
             (table, notes), sentences = classify(opened.saved, records, as_names(text), evidence), None
         else:
             table, sentences, notes = _assignments(opened, records, as_names(text), vectors)
-    if output is not None:
-        write_files({Path(output).expanduser(): as_csv(table)})
+        if output is not None:
+            write_files({Path(output).expanduser(): csv_pieces(table)})
     return Assigned(table, table["group"].fill_null(0).to_numpy(), (*records.notes, *notes), sentences)
 
 
@@ -202,7 +210,7 @@ def _assignments(
             match_known(table, codebook.prior),
             match_text_columns(table, codebook.text_columns, text=text),
         )
-        units = units_of(join_texts(table, columns.text).to_list(), readable, sorter.preparation.sentences)
+        units = units_of(Texts(join_texts(table, columns.text)), readable, sorter.preparation.sentences)
         corpus = gather_corpus(units.texts, readable[units.owners], vectors, 0, known.labels[units.owners])
         tables = unit_tables(records, units, sorter.sort(corpus).take(corpus.places), codebook)
         return *tables, (*known.notes, *columns.notes)

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.jobs.assign import Model
 from gemsift.jobs.documents import group_documents
@@ -18,6 +17,7 @@ from gemsift.jobs.requesting import Named, make_request
 from gemsift.jobs.result import Result
 from gemsift.jobs.settings import checked_grammar, checked_settings
 from gemsift.jobs.tables import segment_table
+from gemsift.jobs.working import working
 from gemsift.reading import Data, Records, read_records
 
 
@@ -51,6 +51,8 @@ def cluster(
     model: PathLike | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     progress: Progress | None = None,
 ) -> Result:
     """Find the groups in some documents or in a table, and name them.
@@ -58,7 +60,7 @@ def cluster(
     The result depends on the records, the options and the seed alone: not on row order or threads.
 
     Args:
-        data: A path, a list of paths, a list of texts, or a pandas, Polars or Arrow table.
+        data: A path, a list of paths, a list of texts, or a pandas, Polars, Arrow or Dask table.
         output: A folder to write the report and the other files to.
         records: False leaves every record, quote and id out of the report, so that it can be shared.
         xlsx: Also write the results as a workbook.
@@ -87,7 +89,9 @@ def cluster(
         model: A spaCy model's name or folder; by default the small one for the language.
         seed: Chooses the sample and the resamples.
         jobs: Threads to use; all cores by default.
-        progress: Called with a few words as each stage starts.
+        scheduler: The address of a Dask scheduler, whose workers are to read and assign the records.
+        client: A `dask.distributed.Client`, in place of `scheduler`.
+        progress: Called with a few words as each stage starts and, in a long one, with how far it has come.
 
     Raises:
         InputError: A mistake in the data or the options.
@@ -107,16 +111,16 @@ def cluster(
     )
     workers = checked_jobs(jobs)
 
-    progress("Reading")
-    with threads(workers):
+    with working(workers, scheduler, client, progress):
+        progress("Reading")
         read = read_records(with_paths(data), skip=folder)
-    if folder is not None:
-        check_folder(folder, read.files)
-    result = _group(read, named, settings, vectors, workers, progress, linked)
-    if folder is None:
-        return result
-    progress("Writing the report")
-    return replace(result, notes=(*result.notes, *result.save(folder, records=records, xlsx=xlsx)))
+        if folder is not None:
+            check_folder(folder, read.files)
+        result = _group(read, named, settings, vectors, workers, progress, linked)
+        if folder is None:
+            return result
+        progress("Writing the report")
+        return replace(result, notes=(*result.notes, *result.save(folder, records=records, xlsx=xlsx)))
 
 
 @fork_safe
@@ -129,8 +133,8 @@ def _group(
     progress: Progress,
     linked: Linked | None,
 ) -> Result:
-    request = make_request(records, named, settings, vectors, linked)
-    with threads(jobs):
+    with working(jobs):
+        request = make_request(records, named, settings, vectors, linked)
         job = group_documents if request.columns.text and not request.columns.table else segment_table
         sorter, codebook, grouping = job(request, progress)
     labels = grouping.assignments["group"].fill_null(0).to_numpy()

@@ -9,6 +9,7 @@ from gemsift.compute.arrays import Flags, Floats, Ints, members_of
 from gemsift.describe.passages import Passages, places_within
 from gemsift.describe.summaries import Length, choose_sentences
 from gemsift.features.corpus import Corpus
+from gemsift.features.texts import Texts
 from gemsift.jobs.fitting import Fit
 from gemsift.language.cleaning import strip_markup
 from gemsift.language.sentences import split_sentences
@@ -48,7 +49,7 @@ def _summaries(groups: Sequence[Group], fit: Fit, corpus: Corpus, labels: Ints) 
     most = int(np.clip(_READ_IN_ALL // len(groups), _READ // 4, _READ))
     documents, units, quoted = _documents(groups, fit, corpus, labels, most)
     limits = np.clip(most * _OPENING // np.bincount(units)[units], _OPENING, _LONGEST_READ).tolist()
-    texts = [corpus.texts[document] for document in documents.tolist()]
+    texts = corpus.texts[documents]
     split = split_sentences([text[:limit] for text, limit in zip(texts, limits, strict=True)])
     last = np.diff(split.owners, append=-1) != 0
     cut_short = last & np.greater([len(text) for text in texts], limits)[split.owners]
@@ -98,16 +99,16 @@ def _sentiments(
         _sample(corpus.texts, own, copies[own], _CHARACTERS // count) for own in members_of(labels, count)
     ]
     documents, places = np.unique(np.concatenate(samples), return_inverse=True)
-    texts = [corpus.texts[document][:_LONGEST_READ] for document in documents.tolist()]
+    texts = [text[:_LONGEST_READ] for text in corpus.texts[documents]]
     scores = score_sentiment(texts, languages[0] if len(languages) == 1 else None)[places]
     return [_tally(own) for own in np.split(scores, np.cumsum([len(own) for own in samples[:-1]], dtype=int))]
 
 
-def _sample(texts: list[str], documents: Ints, copies: Ints, characters: int) -> Ints:
+def _sample(texts: Texts, documents: Ints, copies: Ints, characters: int) -> Ints:
     """The documents of evenly spaced records, in the order of their hashes. Copies count as records."""
     if not len(documents):
         return documents
-    length = np.mean([min(len(texts[at]), _LONGEST_READ) + 1 for at in documents[:_LEAST_SCORED].tolist()])
+    length = np.mean([min(len(text), _LONGEST_READ) + 1 for text in texts[documents[:_LEAST_SCORED]]])
     records = int(copies.sum())
     size = min(records, int(np.clip(characters / length, _LEAST_SCORED, _SCORED)))
     return documents[np.searchsorted(np.cumsum(copies), (np.arange(size) + 0.5) * records / size, "right")]

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from gemsift.compute.arrays import Flags
-from gemsift.compute.hashing import content_hashes
 from gemsift.describe.outcomes import outcome_by_group
 from gemsift.describe.terms import top_terms
 from gemsift.describe.words import Words
 from gemsift.features.corpus import Corpus, Wholes, gather_corpus
+from gemsift.features.texts import Texts
 from gemsift.features.units import Units, units_of
 from gemsift.jobs.describing import Described, describe
 from gemsift.jobs.digests import add_digests
@@ -34,8 +34,8 @@ _STRAY_TERMS = 10
 
 def group_documents(request: Request, progress: Progress) -> Clustering:
     records, columns, settings = request.records, request.columns, request.settings
-    texts = join_texts(records.table, columns.text)
-    corpus, fitted, judged = _find(request, texts.to_list(), progress)
+    texts = join_texts(records.table, columns.text).rechunk()
+    corpus, fitted, judged = _find(request, Texts(texts), progress)
 
     progress("Naming the groups")
     described, groups, unscored = _describe(request, corpus, fitted, judged)
@@ -76,7 +76,7 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
     return fitted.sorter, codebook, grouping
 
 
-def _find(request: Request, texts: list[str], progress: Progress) -> tuple[Corpus, Fit, Judged]:
+def _find(request: Request, texts: Texts, progress: Progress) -> tuple[Corpus, Fit, Judged]:
     readable, settings, by_sentence = (
         request.records.readable,
         request.settings,
@@ -89,7 +89,7 @@ def _find(request: Request, texts: list[str], progress: Progress) -> tuple[Corpu
     if by_sentence:
         records = gather_corpus(texts, readable, None, settings.seed)
         wholes = Wholes(records.texts, records.places[units.owners])
-    hashes, following = content_hashes(text.strip().encode() for text in texts), None
+    hashes, following = texts.hashes, None
     if request.linked:
         corpus, fitted, following = follow_documents(request, units, corpus, hashes, wholes, progress)
     else:

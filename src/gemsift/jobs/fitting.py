@@ -1,9 +1,8 @@
 """The stages of `cluster` that learn the groups from a sample and assign every document."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from gemsift.features.keywords import Keywords
 from gemsift.features.space import Features, Space, learn_space
 from gemsift.jobs.request import Progress, Settings
 from gemsift.language.answers import REASONS
-from gemsift.results.model import BLOCK_DOCUMENTS, Sorter, Verdicts
+from gemsift.results.model import BLOCK_DOCUMENTS, Block, Settle, Sorter, Verdicts
 
 # A sentence is mostly about something else if its cosine with its theme's centre is below this, and below
 # this share of the usual one.
@@ -79,10 +78,6 @@ class Represented:
         return Graph.of(
             self.features.take(rows), lambda: self.space.vocabulary.counts(self.sample.terms)[rows], holders
         )
-
-
-#: From a block, its labels by the rule and its scores, the labels that are wanted.
-Settle = Callable[[slice, Ints, Floats], Ints]
 
 
 def fit(
@@ -154,29 +149,26 @@ def sort_by(
         keywords or Keywords(),
         loose_below,
     )
-    if len(corpus.texts) > BLOCK_DOCUMENTS:
-        progress(f"Assigning {len(corpus.texts):,} distinct documents")
-    blocks = chain(
-        [(slice(0, BLOCK_DOCUMENTS), represented.sample, features)], sorter.blocks(corpus, BLOCK_DOCUMENTS)
+    sample, rest = np.split(np.arange(len(corpus.texts)), [len(features.vectors)])
+    scores = sorter.scores(represented.sample, features)
+    unpinned = sorter.unpinned(scores, represented.sample, features)
+    wanted = (
+        settle.of(sample)(unpinned, scores) if settle else as_partitioned(learned, partition.labels, unpinned)
     )
-    verdicts, pins = [], []
-    for block, documents, own in blocks:
-        scores = sorter.scores(documents, own)
-        unpinned = sorter.unpinned(scores, documents, own)
-        wanted = (settle or partial(as_partitioned, learned, partition.labels))(block, unpinned, scores)
-        if not block.start:
-            settled, count = replace(partition, labels=wanted[learned]), len(partition.stability) - discarded
-            sorter = replace(sorter, subgroups=find_subgroups(features.vectors[learned], settled, count))
-        pins.append((corpus.hashes[block][wanted != unpinned], wanted[wanted != unpinned]))
-        verdicts.append(_pinned(sorter, *pins[-1]).verdicts(scores, block, documents, own, corpus))
-    sorter = _pinned(sorter, *map(np.concatenate, zip(*pins, strict=True)))
-    return Fit(sorter, represented.sample, features.vectors, learned, partition, Verdicts.join(verdicts))
+    settled, count = replace(partition, labels=wanted[learned]), len(partition.stability) - discarded
+    sorter = replace(sorter, subgroups=find_subgroups(features.vectors[learned], settled, count))
+    block = Block((), None, corpus.hashes[sample], corpus.known[sample], lambda *_: wanted)
+    first, overruled = sorter.judge(block, represented.sample, features)
+    if len(rest):
+        progress(f"Assigning {len(corpus.texts):,} distinct documents")
+    others, flags = sorter.sort_some(corpus, rest, settle)
+    hashes, labels = corpus.hashes[np.append(overruled, flags)], [wanted[overruled], others.labels[flags]]
+    sorter, verdicts = _pinned(sorter, hashes, np.concatenate(labels)), Verdicts.join([first, others])
+    return Fit(sorter, represented.sample, features.vectors, learned, partition, verdicts)
 
 
-def as_partitioned(learned: Ints, labels: Ints, block: slice, unpinned: Ints, scores: Floats) -> Ints:
+def as_partitioned(learned: Ints, labels: Ints, unpinned: Ints) -> Ints:
     """Documents that were learned from keep their labels. Loose ones stay so, unless all a group's are."""
-    if block.start:
-        return unpinned
     wanted, firm = unpinned.copy(), unpinned[learned] >= 0
     firm |= ~np.isin(labels, labels[firm])
     wanted[learned] = np.where(firm, labels, -1)

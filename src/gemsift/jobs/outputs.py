@@ -4,15 +4,17 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from gemsift.compute.forks import fork_safe
+from gemsift.compute.spool import trimming
 from gemsift.errors import OutputError
 from gemsift.jobs.guiding.linking import GUIDE_FILE
-from gemsift.jobs.sparing import EarlierRun, checksum
+from gemsift.jobs.sparing import Content, EarlierRun, pieces, summed
 from gemsift.reading.wording import counted
 from gemsift.report import render_report
 from gemsift.results.entities import GRAPH_FILE
@@ -21,7 +23,7 @@ from gemsift.results.guide_text import guide_text
 from gemsift.results.model import Codebook
 from gemsift.results.model_file import MODEL_FILE, AnySorter, pack_model
 from gemsift.results.segments import Segmentation
-from gemsift.results.sheets import as_csv
+from gemsift.results.sheets import csv_pieces
 from gemsift.results.structures import Taxon
 from gemsift.storage import write_files
 from gemsift.targets import refuse_overwriting
@@ -49,6 +51,7 @@ def sentences_of(grouping: Grouping | Segmentation) -> pl.DataFrame | None:
 
 
 @fork_safe
+@trimming()
 def save(
     folder: Path,
     grouping: Grouping | Segmentation,
@@ -72,21 +75,23 @@ def save(
         raise OutputError(
             f"Could not read {error.filename}: {error.strerror}. Choose another folder."
         ) from error
-    files[MODEL_FILE] = pack_model(
-        sorter, codebook, {name: checksum(content) for name, content in files.items()}
-    )
-    write_files({folder / name: content for name, content in (copies | files).items()}, stale)
+    checksums: dict[str, str] = {}
+    written = {name: pieces(content) for name, content in copies.items()}
+    written |= {name: summed(content, name, checksums) for name, content in files.items()}
+    # The model comes last, and is packed only when the checksums are known.
+    written[MODEL_FILE] = map(partial(pack_model, sorter, codebook), [checksums])
+    write_files({folder / name: content for name, content in written.items()}, stale)
     return (*notes, *remarks)
 
 
-def _files(grouping: Grouping | Segmentation, records: bool, xlsx: bool) -> dict[str, bytes]:
+def _files(grouping: Grouping | Segmentation, records: bool, xlsx: bool) -> dict[str, Content]:
     remarks = {
         own.key: f"Group {own.group}, {counted(own.size, 'record')}: {', '.join(own.terms)}"
         for own in grouping.groups
     }
-    files = {
+    files: dict[str, Content] = {
         REPORT_FILE: render_report(grouping, records=records).encode(),
-        "assignments.csv": as_csv(grouping.assignments),
+        "assignments.csv": partial(csv_pieces, grouping.assignments),
         "groups.json": _groups_json(grouping).encode(),
         GUIDE_FILE: guide_text(grouping.review.guide, remarks).encode(),
     }
@@ -95,7 +100,7 @@ def _files(grouping: Grouping | Segmentation, records: bool, xlsx: bool) -> dict
     if isinstance(grouping, Grouping) and grouping.graph:
         files[GRAPH_FILE] = grouping.graph.as_graphml()
     if (sentences := sentences_of(grouping)) is not None:
-        files[_SENTENCES] = as_csv(sentences)
+        files[_SENTENCES] = partial(csv_pieces, sentences)
     if xlsx:
         from gemsift.report.workbook import as_workbook
 

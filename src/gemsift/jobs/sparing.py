@@ -1,8 +1,9 @@
 """Tell the user's files in an output folder from gemsift's, by the checksums in the last model."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from itertools import chain, count
 from pathlib import Path
@@ -13,9 +14,38 @@ from gemsift.results.model_file import MODEL_FILE, kept_model_file
 from gemsift.storage import unpack
 from gemsift.targets import is_among
 
+_PIECE_BYTES = 2**23
 
-def checksum(content: bytes) -> str:
-    return sha256(content).hexdigest()
+#: A file's bytes, or a function that gives them in pieces as often as it is called.
+Content = bytes | Callable[[], Iterable[bytes]]
+
+
+def pieces(content: Content) -> Iterable[bytes]:
+    return [content] if isinstance(content, bytes) else content()
+
+
+def checksum(content: Content) -> str:
+    digest = sha256()
+    for piece in pieces(content):
+        digest.update(piece)
+    return digest.hexdigest()
+
+
+def summed(content: Content, name: str, checksums: dict[str, str]) -> Iterator[bytes]:
+    """The pieces. Once all have been taken, their checksum is among the others."""
+    digest = sha256()
+    for piece in pieces(content):
+        digest.update(piece)
+        yield piece
+    checksums[name] = digest.hexdigest()
+
+
+def _stored(path: Path) -> Content:
+    def read() -> Iterator[bytes]:
+        with path.open("rb") as stream:
+            yield from iter(partial(stream.read, _PIECE_BYTES), b"")
+
+    return read
 
 
 @dataclass(frozen=True)
@@ -37,8 +67,8 @@ class EarlierRun:
         return EarlierRun(folder, "", {})
 
     def spare(
-        self, files: dict[str, bytes], new_id: str, followed: Path | None
-    ) -> tuple[dict[str, bytes], list[str]]:
+        self, files: dict[str, Content], new_id: str, followed: Path | None
+    ) -> tuple[dict[str, Content], list[str]]:
         """Copies of the user's files that these would replace, and notes.
 
         An edited guide stays in place, so the new one is renamed in `files`. The earlier model is kept for
@@ -60,22 +90,20 @@ class EarlierRun:
         elif self.id not in ("", new_id) and any(self.id.encode() in _letters(path) for path in guides):
             kept[MODEL_FILE] = kept_model_file(self.id)
         notes += [f"The earlier {own} is kept as {copy}." for own, copy in kept.items()]
-        return {copy: (self.folder / own).read_bytes() for own, copy in kept.items()}, notes
+        return {copy: _stored(self.folder / own) for own, copy in kept.items()}, notes
 
     def leftovers(self, names: Sequence[str], inputs: Sequence[Path]) -> tuple[list[Path], list[str]]:
         """Of the files that this run lacks: those to remove, as gemsift wrote them, and notes on the rest."""
         paths = (self.folder / name for name in names)
         present = [path for path in paths if path.is_file() and not is_among(path, inputs)]
-        stale = [path for path in present if self.written.get(path.name) == checksum(path.read_bytes())]
+        stale = [path for path in present if self.written.get(path.name) == checksum(_stored(path))]
         kept = (path.name for path in present if path not in stale)
         return stale, [f"{name} is untouched, and does not describe this run's groups." for name in kept]
 
-    def _is_users(self, name: str, content: bytes) -> bool:
-        path = self.folder / name
-        return path.is_file() and checksum(path.read_bytes()) not in (
-            self.written.get(name),
-            checksum(content),
-        )
+    def _is_users(self, name: str, content: Content) -> bool:
+        if not (path := self.folder / name).is_file():
+            return False
+        return (found := checksum(_stored(path))) != self.written.get(name) and found != checksum(content)
 
     def _free_name(self, name: str) -> str:
         stem, _, suffix = name.rpartition(".")

@@ -26,7 +26,7 @@ class Unreadable:
 
 
 def records_from_items(items: Sequence[Any], source: str, keyed: bool = False) -> Records:
-    """One row an item. Mappings give their keys as columns; with none, unless `keyed`, the items are texts."""
+    """One row an item. Mappings give their keys as columns. With none, unless `keyed`, items are texts."""
     keyed = keyed or any(isinstance(item, Mapping) for item in items)
     if not keyed and any(isinstance(item, _NESTED) for item in items):
         raise InputError(

@@ -11,10 +11,10 @@ import polars as pl
 from gemsift.compute.spool import rewritten, spooled
 from gemsift.reading.dialects import Dialect, find_dialect, is_surely_table, try_separator
 from gemsift.reading.headers import header_notes, is_blank, name_columns, record_rows
-from gemsift.reading.limits import check_shape
+from gemsift.reading.limits import MAX_CHARACTERS, check_shape
 from gemsift.reading.ragged import RowFitter
 from gemsift.reading.records import Records, make_records
-from gemsift.reading.splitting import last_row_end, split_regular, split_rows
+from gemsift.reading.splitting import is_unfinished, last_row_end, split_regular, split_rows
 from gemsift.reading.streams import with_next
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t ]*\n', re.IGNORECASE)
@@ -95,8 +95,9 @@ def _split(
     width, skip = len(dialect.first.cells), int(dialect.header.present)
     left, taken = b"", 0
     for chunk, following in with_next(chunks):
-        if not (data := left + chunk[taken:]):
-            taken = 0
+        data = left + chunk[taken:]
+        if not data or (following and len(data) < MAX_CHARACTERS and is_unfinished(data, dialect.separator)):
+            left, taken = data, 0
             continue
         end = last_row_end(data) if following else len(data)
         lines = data.count(b"\n", 0, end)

@@ -3,7 +3,7 @@
 from gemsift.errors import InputError
 from gemsift.reading.wording import counted
 
-CHUNK_BYTES = 2**23  # Tables are read this much at a time. A quoted cell of up to this size may span lines.
+CHUNK_BYTES = 2**22  # Tables are read this much at a time.
 MAX_BYTES = 2**31  # Of a file that must be read whole, decompressed. Parsing holds about four copies.
 MAX_COLUMNS = 16_384  # Excel's own limit.
 MAX_CELLS = 200_000_000  # An empty cell costs 16 bytes, so a small but sparse file could ask for any amount.

@@ -9,7 +9,6 @@ import polars as pl
 
 NO_SEPARATOR = b"\0"  # Decoding removes NULs, so this splits nothing.
 _QUOTE, _NEWLINE = ord('"'), ord("\n")
-_MOST_STEPS_BACK = 1000  # Each step passes a line with a quote. More are no one cell's.
 
 
 class RawRow(NamedTuple):
@@ -50,13 +49,19 @@ def _split_quoted(data: bytes, start: int, cell: re.Pattern[bytes]) -> tuple[lis
 
 def last_row_end(data: bytes) -> int:
     """Where the last line ends that leaves no quote open, if the quotes are sound; or else the end."""
-    quotes = np.flatnonzero(np.frombuffer(data, np.uint8) == _QUOTE)
-    end = len(data)
-    for _ in range(_MOST_STEPS_BACK):
-        if (before := int(np.searchsorted(quotes, end))) % 2 == 0:
-            return end or len(data)
-        end = data.rfind(b"\n", 0, quotes[before - 1]) + 1
-    return len(data)
+    content = np.frombuffer(data, np.uint8)
+    if np.count_nonzero(is_quote := content == _QUOTE) % 2 == 0:
+        return len(data)
+    ends = np.flatnonzero(content == _NEWLINE)
+    closed = ends[np.searchsorted(np.flatnonzero(is_quote), ends) % 2 == 0]
+    return int(closed[-1]) + 1 if len(closed) else len(data)
+
+
+def is_unfinished(data: bytes, separator: bytes) -> bool:
+    """Whether the first row has a quoted cell that is still open at the end."""
+    mark, opened = re.escape(separator), rb' *+"[^"]*+(?:""[^"]*+)*+'
+    row = rb'(?:(?:%b" *+|(?! *")[^%b\n]*+)%b)*+%b\Z' % (opened, mark, mark, opened)
+    return re.match(row, data) is not None
 
 
 def split_regular(data: bytes, separator: bytes, width: int) -> pl.DataFrame | None:

@@ -1,13 +1,18 @@
 """A fitted clustering: all that is needed to give any document its group."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
+from typing import Protocol
 
 import numpy as np
 
 from gemsift.clustering.levels import Subgroups
 from gemsift.clustering.rule import Rule
-from gemsift.compute.arrays import Floats, Ints, places_in
+from gemsift.compute.arrays import Flags, Floats, Ints, places_in
+from gemsift.compute.blocks import map_items, thread_count
+from gemsift.compute.progress import Meter
+from gemsift.compute.remote import is_distributed, map_parts
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Documents, Preparation
 from gemsift.features.keywords import Keywords
@@ -16,7 +21,7 @@ from gemsift.language.answers import NO_THEME
 from gemsift.reading.fields import Field
 from gemsift.reading.guide import Guide
 
-#: Distinct documents that are learned from, and that are then assigned at a time.
+#: Distinct documents that are learned from.
 BLOCK_DOCUMENTS = 20_000
 
 
@@ -50,6 +55,32 @@ class Verdicts:
         return Verdicts(*map(np.concatenate, zip([np.zeros(0, np.int64)] * 5, *rows, strict=True)))
 
 
+class Settle(Protocol):
+    """Overrules the rule."""
+
+    def __call__(self, unpinned: Ints, scores: Floats) -> Ints:
+        """The labels that are wanted, from the rule's labels and scores."""
+
+    def of(self, documents: Ints) -> "Settle":
+        """The same for only these documents of the corpus."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """All that is needed to judge some of a corpus's documents, wherever that is done."""
+
+    texts: Sequence[str]
+    vectors: Floats | None
+    hashes: Ints
+    known: Ints
+    settle: Callable[[Ints, Floats], Ints] | None
+
+    @staticmethod
+    def of(corpus: Corpus, documents: Ints, settle: Settle | None) -> "Block":
+        own = settle and settle.of(documents)
+        return Block(*corpus.part(documents), corpus.hashes[documents], corpus.known[documents], own)
+
+
 @dataclass(frozen=True, eq=False)
 class Sorter:
     """Gives documents their labels, each on its own.
@@ -70,14 +101,25 @@ class Sorter:
     loose_below: float = -1.0
 
     def sort(self, corpus: Corpus) -> Verdicts:
-        return Verdicts.join(self.judge(*block, corpus) for block in self.blocks(corpus))
+        return self.sort_some(corpus, np.arange(len(corpus.texts)))[0]
 
-    def blocks(self, corpus: Corpus, start: int = 0) -> Iterator[tuple[slice, Documents, Features]]:
-        """The documents from `start` on, a block at a time."""
-        for first in range(start, len(corpus.texts), BLOCK_DOCUMENTS):
-            block = slice(first, first + BLOCK_DOCUMENTS)
-            documents = self.preparation.prepare(*corpus.part(block))
-            yield block, documents, self.space.features(documents)
+    def sort_some(
+        self, corpus: Corpus, documents: Ints, settle: Settle | None = None
+    ) -> tuple[Verdicts, Flags]:
+        """As `judge`, for rising documents, a block at a time: on threads, or on a cluster's workers."""
+        blocks, meter = corpus.blocks(documents), Meter("Assigning", len(documents))
+        width = 1 if is_distributed() else thread_count()
+        parts = (
+            [Block.of(corpus, own, settle) for own in blocks[start : start + width]]
+            for start in range(0, len(blocks), width)
+        )
+        verdicts, overruled = [], [np.zeros(0, bool)]
+        for found, flags in chain.from_iterable(map_parts(_judge_blocks, parts, self) if blocks else ()):
+            verdicts.append(found)
+            overruled.append(flags)
+            meter.advance(len(flags))
+        order = np.argsort(np.concatenate([documents[:0], *blocks]))
+        return Verdicts.join(verdicts).take(order), np.concatenate(overruled)[order]
 
     def scores(self, documents: Documents, features: Features) -> Floats:
         """(documents, labels) by the rule and the keywords."""
@@ -92,26 +134,30 @@ class Sorter:
         loose = self.loose_below > -1 and self.rule.cosines(features.vectors, labels) < self.loose_below
         return np.where((documents.reasons > 0) | loose, -1, labels)
 
-    def judge(self, block: slice, documents: Documents, features: Features, corpus: Corpus) -> Verdicts:
-        return self.verdicts(self.scores(documents, features), block, documents, features, corpus)
-
-    def verdicts(
-        self, scores: Floats, block: slice, documents: Documents, features: Features, corpus: Corpus
-    ) -> Verdicts:
-        labels, pins = (
-            self.unpinned(scores, documents, features),
-            places_in(self.pinned_hashes, corpus.hashes[block]),
-        )
+    def judge(self, block: Block, documents: Documents, features: Features) -> tuple[Verdicts, Flags]:
+        """The verdicts on a block's documents, and which of them the block's `settle` overruled."""
+        scores = self.scores(documents, features)
+        unpinned = self.unpinned(scores, documents, features)
+        labels = np.array(block.settle(unpinned, scores) if block.settle else unpinned)
+        overruled, pins = labels != unpinned, places_in(self.pinned_hashes, block.hashes)
         labels[pins >= 0] = self.pinned_labels[pins[pins >= 0]]
         confidences = self.rule.chances(scores)[np.arange(len(labels)), labels]
-        given = (corpus.known[block] >= 0) & (documents.reasons == 0)
-        labels[given], confidences[given] = corpus.known[block][given], 1
+        given = (block.known >= 0) & (documents.reasons == 0)
+        labels[given], confidences[given] = block.known[given], 1
         reasons = np.where(documents.reasons > 0, documents.reasons, NO_THEME) * (labels < 0)
         sublabels, fits = (
             self.subgroups.assign(features.vectors, labels),
             self.rule.cosines(features.vectors, labels),
         )
-        return Verdicts(labels, sublabels, confidences, reasons, fits)
+        return Verdicts(labels, sublabels, confidences, reasons, fits), overruled
+
+
+def _judge_blocks(sorter: Sorter, blocks: list[Block]) -> list[tuple[Verdicts, Flags]]:
+    def judge(block: Block) -> tuple[Verdicts, Flags]:
+        documents = sorter.preparation.prepare(block.texts, block.vectors)
+        return sorter.judge(block, documents, sorter.space.features(documents))
+
+    return map_items(judge, blocks)
 
 
 @dataclass(frozen=True, eq=False)

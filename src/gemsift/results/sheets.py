@@ -1,9 +1,12 @@
 """Tables as users open them in a spreadsheet."""
 
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
+
+from gemsift.compute.progress import Meter
+from gemsift.compute.spool import slices
 
 # What a spreadsheet would run as a formula, unless it is a number or a dash for "none".
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -24,19 +27,31 @@ def input_names(own: Collection[str], given: Sequence[str]) -> dict[str, str]:
 
 def as_csv(table: pl.DataFrame) -> bytes:
     """UTF-8 CSV in which an apostrophe keeps any cell that looks like a formula as text."""
+    return b"".join(csv_pieces(table))
 
-    def inert(cells: pl.Series) -> pl.Series:
-        risky = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
-        return ("'" + cells).zip_with(risky, cells) if risky.any() else cells
 
-    texts = (pl.String, pl.Categorical, pl.Enum)
-    columns = [inert(column.cast(pl.String)) if column.dtype in texts else column for column in table]
-    buffer = io.BytesIO()
+def csv_pieces(table: pl.DataFrame) -> Iterator[bytes]:
+    """`as_csv`, some rows at a time."""
     # The header is written as a row, since escaping could make two names alike.
-    pl.DataFrame([inert(pl.Series(table.columns)).to_list()], orient="row").write_csv(
-        buffer, include_header=False
-    )
+    yield _lines(pl.DataFrame([table.columns], orient="row"))
+    meter = Meter("Writing", table.height)
+    for rows in slices(table):
+        yield _lines(rows)
+        meter.advance(rows.height)
+
+
+def _lines(rows: pl.DataFrame) -> bytes:
+    texts, buffer = (pl.String, pl.Categorical, pl.Enum), io.BytesIO()
+    columns = [_inert(column.cast(pl.String)) if column.dtype in texts else column for column in rows]
     pl.DataFrame({str(at): column for at, column in enumerate(columns)}).write_csv(
         buffer, include_header=False
     )
     return buffer.getvalue()
+
+
+def _inert(cells: pl.Series) -> pl.Series:
+    if not (risky := cells.str.contains(_FORMULA)).any():
+        return cells
+    places = risky.arg_true()
+    places = places.filter(~cells.gather(places).str.contains(_HARMLESS))
+    return cells.clone().scatter(places, "'" + cells.gather(places)) if len(places) else cells

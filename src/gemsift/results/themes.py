@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from gemsift.features.texts import as_texts
 from gemsift.features.units import Units
 from gemsift.reading import Records
 from gemsift.results.assignments import assignment_table, beside, group_columns
@@ -16,10 +17,10 @@ def unit_tables(
         return assignment_table(records, units.owners, verdicts, codebook, notes), None
     columns = group_columns(verdicts, codebook, notes)
     columns["note"] = records.problems.gather(units.owners).fill_null(columns["note"])
-    sentences = pl.DataFrame(
-        {"row": units.owners + 1, "sentence": units.numbers, **columns, "text": units.texts}
-    )
-    themes = _themes(sentences.with_columns(unit=pl.int_range(pl.len())))
+    texts = pl.Series(as_texts(units.texts).source)
+    sentences = pl.DataFrame({"row": units.owners + 1, "sentence": units.numbers, **columns, "text": texts})
+    measured = sentences.select("row", "group", "group_name", unit=pl.int_range(pl.len()))
+    themes = _themes(measured.with_columns(length=texts.str.len_chars().cast(pl.Int64)))
     own = {"row": themes["row"]} | {name: column.gather(themes["unit"]) for name, column in columns.items()}
     own |= {name: themes[name] for name in ("other_groups", "other_names")}
     return beside(own, records.table), sentences
@@ -27,7 +28,7 @@ def unit_tables(
 
 def _themes(sentences: pl.DataFrame) -> pl.DataFrame:
     """For each record, the longest sentence of the theme that it says most of, and then its other themes."""
-    length = pl.col("text").str.len_chars().cast(pl.Int64)
+    length = pl.col("length")
     by_theme = (
         sentences.sort(-length, "unit")
         .group_by("row", "group", maintain_order=True)

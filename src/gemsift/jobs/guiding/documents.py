@@ -194,16 +194,20 @@ class _Settler:
     firsts: Ints
     growing: Flags
 
-    def __call__(self, block: slice, unpinned: Ints, scores: Floats) -> Ints:
-        asked = self.asked.take(block)
-        proposed = as_partitioned(self.learned, self.labels, block, unpinned, scores)
+    def of(self, documents: Ints) -> "_Settler":
+        """They are the whole sample, or lie beyond it."""
+        count = len(self.learned) if documents[0] == 0 else 0
+        own = {"learned": self.learned[:count], "labels": self.labels[:count]}
+        return replace(self, asked=self.asked.take(documents), **own)
+
+    def __call__(self, unpinned: Ints, scores: Floats) -> Ints:
+        asked, proposed = self.asked, as_partitioned(self.learned, self.labels, unpinned)
         drawn = (proposed >= 0) & self.growing[self.origins[proposed]]
         home = np.where(asked.fixed >= 0, asked.fixed, np.where(drawn, -1, asked.start))
         # Of the parts of a split group, the best.
         within = np.where(self.origins == home[:, None], scores, -np.inf).argmax(axis=1)
         wanted = np.where(self.firsts[home] >= 0, within, np.where(asked.loose & ~drawn, -1, proposed))
-        if not block.start:
-            same = (self.origins[self.labels] == home[self.learned]) & (home[self.learned] >= 0)
-            lone = ~np.isin(self.labels, wanted[self.learned][wanted[self.learned] == self.labels])
-            wanted[self.learned[same | lone]] = self.labels[same | lone]
+        same = (self.origins[self.labels] == home[self.learned]) & (home[self.learned] >= 0)
+        lone = ~np.isin(self.labels, wanted[self.learned][wanted[self.learned] == self.labels])
+        wanted[self.learned[same | lone]] = self.labels[same | lone]
         return wanted
