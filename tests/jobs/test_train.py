@@ -258,14 +258,14 @@ def test_priors_move_the_predictions():
     assert {own.method for own in plain.candidates} == {"naive-bayes"}
 
 
-def test_beyond_the_sample_the_last_fit_still_reads_every_row(monkeypatch):
+@pytest.mark.parametrize("method", ["naive-bayes", "linear"])
+def test_beyond_the_sample_the_last_fit_still_reads_every_row(monkeypatch, method):
     for name, rows in (("SAMPLE_ROWS", 200), ("COMPARED_ROWS", 100), ("BLOCK_ROWS", 150)):
         monkeypatch.setattr(steps, name, rows)
-    seen = []
-    lesson = steps.Lesson
-    monkeypatch.setattr(steps, "Lesson", lambda *given: seen.append(lesson(*given)) or seen[-1])
+    seen, fit = [], steps.Recipe.fit
+    monkeypatch.setattr(steps.Recipe, "fit", lambda *given: seen.append(given[1]) or fit(*given))
     rows = pl.concat([tickets(600), pl.DataFrame({"text": ["sue you in court"], "team": ["legal"]})])
-    model = gemsift.train(rows, label="team")
+    model = gemsift.train(rows, label="team", method=method)
     assert model.training.compared == 100
     assert noted(model, "sample of 100")
     assert [own.sizes.sum() for own in seen] == [model.assessment.fitted, 601]

@@ -21,10 +21,11 @@ VECTOR_SHRINKAGE, _CELL_SHRINKAGE, _CURVED_SHRINKAGE = 0.3, 0.002, 0.01
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """A learner with its settings, and the views that it reads."""
+    """A learner with its settings, the views that it reads, and whether it needs more than their sums."""
 
     fit: Callable[[Lesson], Linear]
     views: tuple[str, ...]
+    reads_rows: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +61,15 @@ def _bayes(model: str, alpha: float) -> Member:
 
 
 def _svm(scales: dict[str, float], *, telling: bool = False) -> Member:
-    return Member(partial(learners.linear_svm, scales=scales, cost=COST, telling=telling), tuple(scales))
+    return Member(
+        partial(learners.linear_svm, scales=scales, cost=COST, telling=telling), tuple(scales), True
+    )
 
 
 def _discriminant(views: Sequence[str], shrinkage: float) -> Member:
-    return Member(partial(learners.discriminant, views=views, shrinkage=shrinkage), tuple(views))
+    return Member(
+        partial(learners.discriminant, views=views, shrinkage=shrinkage), tuple(views), shrinkage < inf
+    )
 
 
 _MULTINOMIAL, _COMPLEMENT = _bayes(MULTINOMIAL, MULTINOMIAL_ALPHA), _bayes(COMPLEMENT, COMPLEMENT_ALPHA)

@@ -13,7 +13,10 @@ from gemsift.classification.cells import slot_bounds
 from gemsift.classification.svm import Rows, fit_svm
 from gemsift.classification.views import LEVELS, POWERS, TERMS, Views, Weighing
 from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.cuts import added, csr_of
 from gemsift.compute.dense import gram
+from gemsift.compute.jit import kernel
+from gemsift.compute.shelf import Shelf
 from gemsift.compute.sparse import any_product, group_sums, sparse_product
 
 # In standard units. Keeps a class's log density within what float32 can add up.
@@ -61,8 +64,24 @@ class Lesson:
         """(classes, features)"""
         if view not in self._sums:
             parts = (self._block_sums(views[view], labels) for views, labels in self.blocks)
-            self._sums[view] = sum(parts, next(parts))
+            self._sums[view] = added(parts)
         return self._sums[view]
+
+    def summed(self) -> "Lesson":
+        """The sums of every view, without the rows."""
+        views, labels = self.blocks[0]
+        bare = Lesson(
+            [({view: own[:0].copy() for view, own in views.items()}, labels[:0])], self.classes, self.weighing
+        )
+        bare.sizes, bare._sums = self.sizes, {view: self.sums(view) for view in views}
+        return bare
+
+    def absorb(self, other: "Lesson") -> "Lesson":
+        """Add the sums of another `summed` lesson to this one's."""
+        self.sizes = self.sizes + other.sizes
+        for view, own in self._sums.items():
+            own += other._sums[view]
+        return self
 
     def width(self, view: str) -> int:
         return int(self.blocks[0][0][view].shape[1])
@@ -134,14 +153,20 @@ def linear_svm(lesson: Lesson, scales: Mapping[str, float], cost: float, *, tell
     first = lesson.blocks[0][0]
     sparse, dense = ([view for view in scales if issparse(first[view]) == kind] for kind in (True, False))
     factors: dict[str, Any] = dict(scales) | ({TERMS: _tellingness(lesson)} if telling else {})
-    blocks = [
-        Rows(
+
+    def rows_of(block: tuple[Views, Ints]) -> Rows:
+        views, labels = block
+        return Rows(
             _joined([_scaled(views[view], factors[view]) for view in sparse], csr_matrix((len(labels), 0))),
             _joined([_scaled(views[view], factors[view]) for view in dense], np.zeros((len(labels), 0))),
             labels,
         )
-        for views, labels in lesson.blocks
-    ]
+
+    blocks = (
+        lesson.blocks.seen_as(rows_of)
+        if isinstance(lesson.blocks, Shelf)
+        else list(map(rows_of, lesson.blocks))
+    )
     weights, biases = fit_svm(blocks, lesson.classes, cost)
     by_view = _by_view(lesson, [*sparse, *dense], weights)
     for view, own in by_view.items():
@@ -162,8 +187,17 @@ def _tellingness(lesson: Lesson) -> Floats:
 
 def _scaled(rows: Any, factor: Any) -> Any:
     if np.ndim(factor):
-        return csr_matrix((rows.data * factor.take(rows.indices), rows.indices, rows.indptr), rows.shape)
+        data = np.empty(len(rows.data), np.result_type(rows.data, factor))
+        _scale_values(rows.data, rows.indices, factor, data)
+        return csr_of(data, rows.indices, rows.indptr, rows.shape[1])
     return rows if factor == 1 else rows * np.float32(factor)
+
+
+@kernel
+def _scale_values(values: Floats, columns: Ints, factors: Floats, scaled: Floats) -> None:
+    """Multiply each value by its column's factor. NumPy would first widen every index."""
+    for at in range(len(values)):
+        scaled[at] = values[at] * factors[np.uint32(columns[at])]
 
 
 def _joined(parts: list[Any], empty: Any) -> Any:

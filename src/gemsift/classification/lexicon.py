@@ -18,6 +18,8 @@ from gemsift.language.terms import Terms
 _OPENING = 50
 # From here up, a single character is a syllable or a word, so runs have one or two, not three or four.
 _FIRST_IDEOGRAPH = 0x3040
+# Documents whose runs are listed at once: the list is several times the size of their counts.
+_BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +46,8 @@ class Lexicon:
     def count(self, terms: Terms) -> csr_matrix:
         """(documents, columns)"""
         pairs = Ngrams.find(terms, self._form_columns(terms), RunIndex([self.pairs])).counts()
-        return hstack(
-            [term_counts(terms, self._columns), pairs, _letter_counts(terms, self.letters)[1]], "csr"
+        return _Letters.of(terms, self.letters).after(
+            hstack([term_counts(terms, self._columns), pairs], "csr")
         )
 
     def keep(self, columns: Ints) -> "Lexicon":
@@ -88,11 +90,9 @@ class Lexicon:
 
 def learn_lexicon(terms: Terms) -> tuple[Lexicon, csr_matrix]:
     """All that any subset of the documents could select, and their counts of it."""
-    (pairs, pair_counts), (letters, letter_counts) = side_by_side(
-        lambda: _pair_counts(terms), lambda: _letter_counts(terms)
-    )
-    counts = hstack([term_counts(terms), pair_counts, letter_counts], "csr")
-    return Lexicon(terms.stems, _spellings(terms), pairs, letters), counts
+    (pairs, pair_counts), letters = side_by_side(lambda: _pair_counts(terms), lambda: _Letters.of(terms))
+    counts = letters.after(hstack([term_counts(terms), pair_counts], "csr"))
+    return Lexicon(terms.stems, _spellings(terms), pairs, letters.known), counts
 
 
 def _spellings(terms: Terms) -> list[str]:
@@ -113,19 +113,56 @@ def _pair_counts(terms: Terms) -> tuple[Ints, csr_matrix]:
     return keys[shared], counts[:, shared]
 
 
-def _letter_counts(terms: Terms, known: Ints | None = None) -> tuple[Ints, csr_matrix]:
-    """The runs of letters, all or only the `known`. Each distinct word is cut up once."""
-    offsets = terms.tokens.offsets
-    places, starts = ranges(offsets[:-1], np.minimum(np.diff(offsets), _OPENING))
-    forms = terms.form_ids[places]
-    used = np.flatnonzero((np.bincount(forms, minlength=len(terms.forms)) > 0) & (terms.form_terms >= 0))
-    owners, hashes = _runs([terms.forms[form] for form in used.tolist()])
-    known, columns = (
-        np.unique(hashes, return_inverse=True) if known is None else (known, places_in(known, hashes))
-    )
-    lengths = np.bincount(used[owners], minlength=len(terms.forms))
-    runs, bounds = ranges(offsets_of(lengths)[forms], lengths[forms])
-    return known, count_matrix(runs, bounds[starts], columns, len(known))
+@dataclass(frozen=True, eq=False)
+class _Letters:
+    """The runs of letters in documents' openings. Each distinct word is cut up once.
+
+    Attributes:
+        forms: The openings' tokens, and `starts` each document's first.
+        columns: Each form's runs as places in `known` or -1, and `firsts` each form's first.
+    """
+
+    known: Ints
+    forms: Ints
+    starts: Ints
+    columns: Ints
+    firsts: Ints
+
+    @staticmethod
+    def of(terms: Terms, known: Ints | None = None) -> "_Letters":
+        """All the runs, or only the `known`."""
+        offsets = terms.tokens.offsets
+        places, starts = ranges(offsets[:-1], np.minimum(np.diff(offsets), _OPENING))
+        forms = terms.form_ids[places]
+        used = np.flatnonzero((np.bincount(forms, minlength=len(terms.forms)) > 0) & (terms.form_terms >= 0))
+        owners, hashes = _runs([terms.forms[form] for form in used.tolist()])
+        known, columns = (
+            np.unique(hashes, return_inverse=True) if known is None else (known, places_in(known, hashes))
+        )
+        firsts = offsets_of(np.bincount(used[owners], minlength=len(terms.forms)))
+        return _Letters(known, forms, starts, columns, firsts)
+
+    def after(self, others: csr_matrix) -> csr_matrix:
+        """The other counts, then these. They are written straight into their place, a block at a time."""
+        count, lengths = others.shape[0], np.diff(self.firsts)
+        room = others.nnz + int(lengths[self.forms].sum())
+        data, indices, indptr = (
+            np.empty(room, np.float32),
+            np.empty(room, np.int32),
+            np.zeros(count + 1, np.int64),
+        )
+        for start in range(0, count, _BLOCK_ROWS):
+            stop = min(start + _BLOCK_ROWS, count)
+            words = self.forms[self.starts[start] : self.starts[stop]]
+            runs, bounds = ranges(self.firsts[words], lengths[words])
+            bounds = bounds[self.starts[start : stop + 1] - self.starts[start]]
+            own = count_matrix(runs, bounds, self.columns, len(self.known))
+            block = hstack([others[start:stop], own], "csr")
+            indptr[start : stop + 1] = indptr[start] + block.indptr
+            stored = slice(indptr[start], indptr[stop])
+            data[stored], indices[stored] = block.data, block.indices
+        shape = count, others.shape[1] + len(self.known)
+        return csr_matrix((data[: indptr[-1]], indices[: indptr[-1]], indptr), shape)
 
 
 def _runs(words: list[str]) -> tuple[Ints, Ints]:

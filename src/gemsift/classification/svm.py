@@ -5,6 +5,7 @@ al., ICML 2008). Reading a sparse row's weights for every class costs little mor
 """
 
 from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.jit import kernel
+from gemsift.compute.shelf import Shelf
 
 # The root mean square of the gradient at which to stop. Predictions settle long before the weights do.
 TOLERANCE = 0.04
@@ -40,25 +42,25 @@ def fit_svm(
 ) -> tuple[Floats, Floats]:
     """(features, classes) weights, of the sparse features and then the dense, and (classes,) intercepts.
 
-    Two classes are one problem, whose weights are mirrored.
+    Two classes are one problem, whose weights are mirrored. If the rows are on a shelf, so are their duals.
     """
     problems = 1 if classes == 2 else classes
     sparse = np.zeros((blocks[0].sparse.shape[1], problems), np.float32)
     dense = np.zeros((problems, blocks[0].dense.shape[1]), np.float32)
     biases = np.zeros(problems, np.float32)
-    duals = [np.zeros((len(block.labels), problems), np.float32) for block in blocks]
-    arrays = [_flat(block) for block in blocks]
+    zeros = (np.zeros((len(block.labels), problems), np.float32) for block in blocks)
     generator, everything = np.random.default_rng(0), True
-    for sweep in range(sweeps):
-        totals = np.zeros(2)
-        for flat, own in zip(arrays, duals, strict=True):
-            order = generator.permutation(len(own))
-            _sweep(*flat, order, 0.5 / cost, everything, own, sparse, dense, biases, totals)
-        settled = totals[0] <= tolerance**2 * totals[1]
-        if settled and everything:
-            break
-        # The first sweep's margins are those of weights that had seen few rows.
-        everything = bool(settled) or sweep == 0
+    with closing(Shelf(zeros)) if isinstance(blocks, Shelf) else nullcontext(list(zeros)) as duals:
+        for sweep in range(sweeps):
+            totals = np.zeros(2)
+            for flat, own in zip(map(_flat, blocks), duals, strict=True):
+                order = generator.permutation(len(own))
+                _sweep(*flat, order, 0.5 / cost, everything, own, sparse, dense, biases, totals)
+            settled = totals[0] <= tolerance**2 * totals[1]
+            if settled and everything:
+                break
+            # The first sweep's margins are those of weights that had seen few rows.
+            everything = bool(settled) or sweep == 0
     weights = np.vstack([sparse, dense.T])
     if classes == 2:
         return np.hstack([weights, -weights]), np.hstack([biases, -biases])

@@ -13,10 +13,9 @@ from gemsift.classification.term_weights import TermWeights, learn_term_weights,
 from gemsift.compute.arrays import Flags, Floats, Ints, unit_rows
 from gemsift.compute.blocks import side_by_side
 from gemsift.compute.sparse import count_matrix
+from gemsift.features.encoded_blocks import encoded_blocks
 from gemsift.features.static import static_vectors
-from gemsift.features.transformer import load_transformer
 from gemsift.features.weighting import tfidf
-from gemsift.language.cleaning import strip_markup
 from gemsift.language.detection import detect_languages
 from gemsift.language.terms import Analyzer, Terms
 from gemsift.language.tokens import tokenize
@@ -169,6 +168,5 @@ def _tallies(
     cells: Floats,
 ) -> Tallies:
     if TRANSFORMER in encoders:
-        encode = load_transformer(encoders[TRANSFORMER])
-        vectors = vectors | {TRANSFORMER: unit_rows(encode([strip_markup(text) for text in texts]))}
+        vectors = vectors | {TRANSFORMER: np.vstack(list(encoded_blocks(encoders[TRANSFORMER], texts)))}
     return Tallies(counts, vectors, cells, terms.per_document(terms.form_terms >= 0) > 0)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gemsift.cli.terminal import Encoder, Inputs, Jobs, Language, Stemmer, StopWords, tell, working
+from gemsift.cli.terminal import Encoder, Inputs, Jobs, Language, Scheduler, Stemmer, StopWords, tell, working
 
 
 def index(
@@ -30,6 +30,7 @@ def index(
     stemmer: Stemmer = "snowball",
     plsi: Annotated[bool, typer.Option("--plsi", help="Also save the topics for --rank plsi.")] = False,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Make documents searchable, in one file.
 
@@ -54,6 +55,7 @@ def index(
             stemmer=stemmer,
             plsi=plsi,
             jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
         )
     tell([*built.notes, f"Wrote {output}, which holds {counted(len(built), 'document')}."])

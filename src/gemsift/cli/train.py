@@ -10,6 +10,7 @@ from gemsift.cli.terminal import (
     Inputs,
     Jobs,
     Language,
+    Scheduler,
     Seed,
     Stemmer,
     console,
@@ -75,6 +76,7 @@ def train(
     stemmer: Stemmer = "snowball",
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Learn to classify records from labelled ones, and assess how well it does.
 
@@ -104,6 +106,7 @@ def train(
             stemmer=stemmer,
             seed=seed,
             jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
         )
     tell(trained.notes)

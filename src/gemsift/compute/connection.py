@@ -1,16 +1,20 @@
 """Connect to the Dask cluster that the user names, and check that it can do the work."""
 
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any
 
+from gemsift import __version__
 from gemsift.compute.workers import Workers
 from gemsift.errors import InputError, MissingExtraError
 
 # Seconds: long enough for a scheduler that is there, short enough that a mistyped address is soon told.
 _PATIENCE = 5
+_PACKAGE = "gemsift"
+_ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?)://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})")
 
 
 @contextmanager
@@ -28,18 +32,17 @@ def _connect(address: Any) -> Any:
     from distributed import Client
 
     # Given no address, Dask would use a configured one or start a cluster.
-    if not isinstance(address, str) or not address.strip():
+    found = _ADDRESS.fullmatch(address.strip()) if isinstance(address, str) else None
+    if not found or not 0 < int(found["port"]) < 2**16:
         raise InputError(f"A scheduler is an address such as tcp://127.0.0.1:8786, not {address!r}.")
     try:
-        return Client(address.strip(), timeout=_PATIENCE, set_as_default=False, name="gemsift")
+        return Client(found[0], timeout=_PATIENCE, set_as_default=False, name="gemsift")
     except OSError as error:
         raise InputError(
             f"No Dask scheduler answers at {address}. Use the address that `dask scheduler` printed."
         ) from error
-    except (ValueError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"Cannot use {address!r} as a scheduler's address, such as tcp://127.0.0.1:8786: {error}"
-        ) from error
+    except (ValueError, TypeError, RuntimeError) as error:  # Such as TLS without certificates.
+        raise InputError(f"Could not connect to the Dask scheduler at {address}: {error}") from error
 
 
 def _usable(client: Any) -> Any:
@@ -56,7 +59,7 @@ def _usable(client: Any) -> Any:
 
 
 def _check_workers(client: Any) -> None:
-    ours, theirs = version("gemsift"), client.run(version, "gemsift", on_error="return")
+    ours, theirs = __version__, client.run(version, _PACKAGE, on_error="return")
     if not theirs:
         address = client.scheduler.address
         raise InputError(f"The Dask scheduler at {address} has no workers. Run: dask worker {address}")

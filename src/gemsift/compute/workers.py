@@ -10,11 +10,12 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from importlib.metadata import version
+from concurrent.futures import CancelledError
 from typing import Any
 from uuid import uuid4
 from weakref import WeakSet
 
+from gemsift import __version__
 from gemsift.compute.blocks import threads
 from gemsift.compute.remote import is_delayed
 from gemsift.errors import GemsiftError, InputError
@@ -23,13 +24,15 @@ from gemsift.errors import GemsiftError, InputError
 _AHEAD = 3
 # Seconds between looks at who is in the cluster, and without any worker before the job is given up.
 _LOOK_EVERY, _GRACE = 2.0, 30.0
+# Seconds of each wait for a result, after which Ctrl-C is sure to be seen.
+_WAIT = 0.25
 
 
 class Workers:
     """The workers behind one client."""
 
     def __init__(self, client: Any) -> None:
-        self._client, self._version = client, version("gemsift")
+        self._client = client
         self._futures: WeakSet[Any] = WeakSet()
         self._known: dict[str, int] = {}
         self._looked = -_LOOK_EVERY
@@ -40,7 +43,8 @@ class Workers:
         flying: deque[tuple[str | None, Any]] = deque()
         for item in items:
             place = self._idlest(Counter(place for place, future in flying if not future.done()))
-            flying.append((place, self.submit(operator.call, work, self._parcel(item), place=place)))
+            given = (_dumps(()), self._computed(item)) if is_delayed(item) else (_dumps((item,)),)
+            flying.append((place, self.submit(operator.call, work, *given, place=place)))
             while len(flying) >= _AHEAD * max(sum(self._threads().values()), 1):
                 yield self.result(flying.popleft()[1])
         while flying:
@@ -53,15 +57,17 @@ class Workers:
         for item in items:
             place = self._idlest(loads)
             loads[place] += 1
-            parcel = self._parcel(item)
-            blocks.append(
-                (place, parcel if is_delayed(item) else self.submit(pickle.loads, parcel, place=place))
+            block = (
+                self._computed(item)
+                if is_delayed(item)
+                else self.submit(pickle.loads, _dumps(item), place=place)
             )
+            blocks.append((place, block))
         return Held(self, blocks)
 
     def share(self, function: Callable[[Any, Any], Any], shared: Any) -> Any:
         """The future of a `_Work`. It is sent once, and the workers copy it from each other."""
-        return self.submit(pickle.loads, _dumps(_Work(self._version, _dumps((function, shared)))))
+        return self.submit(pickle.loads, _dumps(_Work(__version__, _dumps((function, shared)))))
 
     def submit(self, function: Callable[..., Any], *arguments: Any, place: str | None = None) -> Any:
         import dask
@@ -75,8 +81,6 @@ class Workers:
 
     def result(self, future: Any) -> Any:
         """What a `_Work` returned, or its error raised."""
-        from concurrent.futures import CancelledError
-
         from distributed import KilledWorker
 
         try:
@@ -85,6 +89,10 @@ class Workers:
             raise InputError(
                 "One part of the job ended every Dask worker that tried it, most likely for want of memory. "
                 "Raise the workers' --memory-limit, or give each fewer threads."
+            ) from error
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"A Dask worker lacks the package {error.name}. Install the same packages on every worker."
             ) from error
         except CancelledError as error:
             raise InputError("The Dask scheduler stopped or cancelled the job. See its log.") from error
@@ -101,7 +109,7 @@ class Workers:
         staffed = time.monotonic()
         while True:
             try:
-                return future.result(timeout=_LOOK_EVERY)
+                return future.result(timeout=_WAIT)
             except TimeoutError:
                 if future.status == "error":
                     raise
@@ -110,9 +118,7 @@ class Workers:
             elif time.monotonic() - staffed > _GRACE:
                 raise InputError("Every Dask worker has left the cluster. Start some, and run the job again.")
 
-    def _parcel(self, item: Any) -> Any:
-        if not is_delayed(item):
-            return _dumps(item)
+    def _computed(self, item: Any) -> Any:
         future = self._client.compute(item)
         self._futures.add(future)
         return future
@@ -138,9 +144,9 @@ class Held:
 
     def map(self, function: Callable[[Any, Any], Any], shared: Any, each: Iterable[Any] | None) -> list[Any]:
         work = self._workers.share(function, shared)
-        extras = [()] * len(self) if each is None else [(_dumps(value),) for value in each]
+        extras = [()] * len(self) if each is None else [(value,) for value in each]
         futures = [
-            self._workers.submit(operator.call, work, block, *extra, place=place)
+            self._workers.submit(operator.call, work, _dumps(extra), block, place=place)
             for (place, block), extra in zip(self._blocks, extras, strict=True)
         ]
         return [self._workers.result(future) for future in futures]
@@ -159,9 +165,9 @@ class _Work:
     def __sizeof__(self) -> int:
         return len(self._message)
 
-    def __call__(self, *parcels: Any) -> bytes:
+    def __call__(self, sent: bytes, *held: Any) -> bytes:
         """Dask runs as many calls at once as the worker has threads, so each call keeps to one."""
-        values = tuple(pickle.loads(parcel) if isinstance(parcel, bytes) else parcel for parcel in parcels)
+        values = (*held, *pickle.loads(sent))
         try:
             function, shared = self._load()
             with threads(1):
@@ -172,9 +178,9 @@ class _Work:
     def _load(self) -> tuple[Callable[[Any, Any], Any], Any]:
         with self._lock:
             if self._loaded is None:
-                if version("gemsift") != self._release:
+                if __version__ != self._release:
                     raise InputError(
-                        f"A Dask worker that joined has gemsift {version('gemsift')}, not {self._release}. "
+                        f"A Dask worker that joined has gemsift {__version__}, not {self._release}. "
                         "Install the same version on every worker."
                     )
                 self._loaded = pickle.loads(self._message)

@@ -8,6 +8,9 @@ import polars as pl
 
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
+from gemsift.compute.progress import reporting
+from gemsift.compute.remote import distributed, is_distributed
+from gemsift.compute.spool import trimming
 from gemsift.errors import InputError
 from gemsift.features.encoders import checked_encoder
 from gemsift.jobs.ids import as_ids, check_ids, is_id, named_ids
@@ -26,6 +29,7 @@ from gemsift.reading.wording import counted, listed
 from gemsift.retrieval.catalogue import Catalogue
 from gemsift.retrieval.index import Index
 from gemsift.retrieval.index_file import check_replaceable
+from gemsift.retrieval.strings import Strings
 from gemsift.targets import refuse_overwriting
 
 _DEFAULTS = {"encoder": "static", "language": None, "stop_words": None, "stemmer": "snowball"}
@@ -45,6 +49,8 @@ def index(
     stemmer: str = "snowball",
     plsi: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     progress: Callable[[str], None] | None = None,
 ) -> Index:
     """Index the texts of files or a table, and keep the other columns beside them.
@@ -61,7 +67,9 @@ def index(
         stemmer: "snowball", "porter", "lemma" or "none".
         plsi: Also learn the topics that the rank "plsi" needs, so that no search has to.
         jobs: Threads to use; all cores by default.
-        progress: Called with the name of each stage.
+        scheduler: The address of a Dask cluster, whose workers then count and encode the documents.
+        client: A `dask.distributed.Client`, in place of `scheduler`.
+        progress: Called with the name of each stage, and in a long one with the time left.
     """
     tell, path = progress or (lambda _: None), None if output is None else Path(output).expanduser()
     settings: dict[str, Any] = {
@@ -70,25 +78,23 @@ def index(
         "stop_words": checked_stop_words(stop_words),
         "stemmer": checked_stemmer(stemmer),
     }
-    with threads(checked_jobs(jobs)):
+    with threads(checked_jobs(jobs)), distributed(scheduler, client), reporting(progress):
         earlier = _earlier(path, settings) if add else None
         tell("Reading")
-        records = read_records(with_paths(data), skip=path)
-        if path is not None:
-            refuse_overwriting([path], records.files)
-            check_replaceable(path)
-        notes, topics = list(records.notes), plsi or (earlier is not None and earlier.has_plsi)
+        notes: list[str] = []
+        texts, catalogue = _read(data, path, earlier, as_names(text), id, notes)
+        topics = plsi or (earlier is not None and earlier.has_plsi)
         tell("Indexing")
-        if earlier is None:
-            built = _build(records.table, as_names(text), id, settings, notes)
-        else:
-            built = _add(earlier, records.table, as_names(text), id, notes)
+        built = Index(texts, **settings) if earlier is None else earlier.add(texts, catalogue=catalogue)
+        built.catalogue = catalogue
         if topics:
             tell("Learning the topics")
             built.prepare("plsi")
         if path is not None:
             tell("Learning the meanings")
             built.save(path)
+        elif is_distributed():  # The cluster will be gone by the first search.
+            built.prepare()
     built.notes = tuple(notes)
     return built
 
@@ -106,9 +112,31 @@ def _earlier(path: Path | None, settings: dict[str, Any]) -> Index:
     return earlier
 
 
-def _build(
-    table: pl.DataFrame, text: Sequence[str], id: str | None, settings: dict[str, Any], notes: list[str]
-) -> Index:
+@trimming()
+def _read(
+    data: Data,
+    path: Path | None,
+    earlier: Index | None,
+    text: Sequence[str],
+    id: str | None,
+    notes: list[str],
+) -> tuple[Strings, Catalogue]:
+    """The new texts, and the catalogue of all. The table itself is let go before the work starts."""
+    records = read_records(with_paths(data), skip=path)
+    if path is not None:
+        refuse_overwriting([path], records.files)
+        check_replaceable(path)
+    notes.extend(records.notes)
+    return (
+        _first(records.table, text, id, notes)
+        if earlier is None
+        else _more(earlier, records.table, text, id, notes)
+    )
+
+
+def _first(
+    table: pl.DataFrame, text: Sequence[str], id: str | None, notes: list[str]
+) -> tuple[Strings, Catalogue]:
     columns = choose_columns(table, text=text, id=id, need_text=True)
     searched, title = columns.text, None if columns.title == "file" else columns.title
     if not text and title is not None:
@@ -119,9 +147,7 @@ def _build(
     if columns.id is not None:
         check_ids(table[columns.id], "document", ", or leave out --id")
     id = columns.id or _obvious_id(table.drop(searched), notes)
-    built = Index(_texts(table, searched, notes), **settings)
-    built.catalogue = Catalogue.of(table, searched, id, title)
-    return built
+    return _texts(table, searched, notes), Catalogue.of(table, searched, id, title)
 
 
 def _obvious_id(table: pl.DataFrame, notes: list[str]) -> str | None:
@@ -134,16 +160,18 @@ def _obvious_id(table: pl.DataFrame, notes: list[str]) -> str | None:
     return found
 
 
-def _texts(table: pl.DataFrame, columns: Sequence[str], notes: list[str]) -> list[str]:
+def _texts(table: pl.DataFrame, columns: Sequence[str], notes: list[str]) -> Strings:
     texts = join_texts(table, columns)
     if (empty := int((texts == "").sum())) == len(texts):
         raise InputError(f"There is no text in {listed(columns)}. Name the column that holds it with --text.")
     if empty:
         notes.append(f"No text in {counted(empty, 'row')}, which no search will find.")
-    return texts.to_list()
+    return Strings.of_texts(texts)
 
 
-def _add(earlier: Index, table: pl.DataFrame, text: Sequence[str], id: str | None, notes: list[str]) -> Index:
+def _more(
+    earlier: Index, table: pl.DataFrame, text: Sequence[str], id: str | None, notes: list[str]
+) -> tuple[Strings, Catalogue]:
     kept, old = earlier.catalogue, earlier.catalogue.table(len(earlier))
     columns = match_text_columns(table, kept.text, text=text)
     notes.extend(columns.notes)
@@ -157,7 +185,7 @@ def _add(earlier: Index, table: pl.DataFrame, text: Sequence[str], id: str | Non
         raise InputError("--id: this index goes by row numbers. Leave it out, or build the index again.")
     notes.append(f"Added {counted(len(texts), 'document')}.")
     joined = _stacked(old, len(earlier), new, len(texts))
-    return earlier.add(texts, catalogue=Catalogue.of(joined, kept.text, kept.id, kept.title))
+    return texts, Catalogue.of(joined, kept.text, kept.id, kept.title)
 
 
 def _new_ids(table: pl.DataFrame, kept: str, given: str | None, old: pl.DataFrame) -> pl.Series:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import polars as pl
 
@@ -12,6 +13,9 @@ from gemsift.classification.views import STATIC, TRANSFORMER
 from gemsift.compute.arrays import Flags
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
+from gemsift.compute.progress import reporting
+from gemsift.compute.remote import distributed
+from gemsift.compute.spool import trimming
 from gemsift.errors import InputError
 from gemsift.jobs.assign import Classifier
 from gemsift.jobs.classify import probe_of
@@ -65,6 +69,8 @@ def train(
     stemmer: str = "snowball",
     seed: int = 0,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     progress: Progress | None = None,
 ) -> Trained:
     """Fit several classifiers, compare them, assess the best on held-out rows, and refit it on every row.
@@ -92,7 +98,9 @@ def train(
         stemmer: "snowball", "porter", "lemma" for dictionary forms, or "none".
         seed: Chooses the held-out rows, the folds and the resamples.
         jobs: Threads to use; all cores by default.
-        progress: Called with a few words as each stage starts.
+        scheduler: The address of a Dask cluster, whose workers then count, encode and sum the records.
+        client: A `dask.distributed.Client`, in place of `scheduler`.
+        progress: Called with a few words as each stage starts, and in a long one with the time left.
 
     Raises:
         InputError: A mistake in the data or the options.
@@ -108,14 +116,14 @@ def train(
         whole_number(seed, "--seed", 0, 2**32 - 1),
     )
 
-    progress("Reading")
-    records = read_records(with_paths(data))
-    checked_places(output, report, records.files)
-    label, columns = _choose_columns(
-        records, label, as_names(text), as_names(use), id, as_names(ignore), as_kinds(kind)
-    )
-    chosen, remarks = _choose_rows(records, where, columns.kinds)
-    with threads(checked_jobs(jobs)):
+    with threads(checked_jobs(jobs)), distributed(scheduler, client), reporting(progress), trimming():
+        progress("Reading")
+        records = read_records(with_paths(data))
+        checked_places(output, report, records.files)
+        label, columns = _choose_columns(
+            records, label, as_names(text), as_names(use), id, as_names(ignore), as_kinds(kind)
+        )
+        chosen, remarks = _choose_rows(records, where, columns.kinds)
         examples = gather_examples(records, columns, bool(as_names(use)), label, chosen, plan.seed)
         examples = replace(examples, notes=(*records.notes, *columns.notes, *remarks, *examples.notes))
         priors = read_priors(class_prior, examples.classes, examples.sizes / examples.sizes.sum())

@@ -1,19 +1,21 @@
 """The documents of an index as runs of numbered terms. Every rank is built from these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Floats, Ints, ranges
-from gemsift.compute.blocks import map_blocks
+from gemsift.compute.arrays import Floats, Ints, offsets_of, ranges
 from gemsift.compute.hashing import sparse_row_hashes
 from gemsift.compute.jit import kernel
+from gemsift.compute.pace import paced
+from gemsift.compute.remote import map_threaded
 from gemsift.compute.sparse import count_matrix
 from gemsift.language.detection import detect_languages
 from gemsift.language.numbering import rank_lines
+from gemsift.language.sampled import sampled_languages, text_cuts
 from gemsift.language.terms import Analyzer
 from gemsift.language.tokens import tokenize
 from gemsift.retrieval.strings import Strings
@@ -22,6 +24,19 @@ from gemsift.retrieval.strings import Strings
 SAMPLE = 20_000
 #: Documents handled at once: their float vectors take a few tens of megabytes.
 BLOCK_ROWS = 32_768
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Some documents' terms, and where each starts among them: all that a worker needs to count them."""
+
+    sequence: Ints
+    offsets: Ints
+    width: int
+
+    def counts(self) -> csr_matrix:
+        """(documents, terms)"""
+        return count_matrix(self.sequence, self.offsets, np.arange(self.width), self.width)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,23 +72,23 @@ class Collection:
         if np.array_equal(self.form_terms, np.arange(len(self.stems))):
             return forms
         order = np.lexsort((rank_lines(self.form_lines).ids, -self.form_counts, self.form_terms))
-        best = order[np.searchsorted(self.form_terms[order], np.arange(len(self.stems)))]
-        places, offsets = ranges(forms.offsets[best], np.diff(forms.offsets)[best])
-        return Strings(forms.data[places], offsets)
+        return forms.pick(order[np.searchsorted(self.form_terms[order], np.arange(len(self.stems)))])
 
-    def counts(self, rows: slice | Ints) -> csr_matrix:
+    def counts(self, rows: Ints) -> csr_matrix:
         """(rows, terms)"""
-        if isinstance(rows, slice):
-            offsets = self.offsets[rows.start : rows.stop + 1]
-            terms, offsets = self.sequence[offsets[0] : offsets[-1]], offsets - offsets[0]
-        else:
-            places, offsets = ranges(self.offsets[rows], self.lengths[rows])
-            terms = self.sequence[places]
-        return count_matrix(terms, offsets, np.arange(len(self.stems)), len(self.stems))
+        places, offsets = ranges(self.offsets[rows], self.lengths[rows])
+        return Block(self.sequence[places], offsets, len(self.stems)).counts()
+
+    def blocks(self, first: int = 0) -> list[Block]:
+        """The documents from `first` on."""
+        spans = (
+            self.offsets[start : start + BLOCK_ROWS + 1] for start in range(first, len(self), BLOCK_ROWS)
+        )
+        return [Block(self.sequence[own[0] : own[-1]], own - own[0], len(self.stems)) for own in spans]
 
     def sample(self) -> csr_matrix:
         """The counts of distinct documents, chosen and ordered by a hash of their terms."""
-        hashes = map_blocks(lambda rows: sparse_row_hashes(self.counts(rows)), len(self), BLOCK_ROWS)
+        hashes = list(map_threaded(_hashes, self.blocks()))
         filled = np.flatnonzero(self.lengths)
         firsts = np.unique(np.concatenate(hashes)[filled], return_index=True)[1]
         return self.counts(filled[firsts[:SAMPLE]]).sorted_indices()
@@ -98,7 +113,54 @@ class Collection:
 
 def read_collection(texts: Sequence[str], analyzer: Analyzer, *, detect: bool = False) -> Collection:
     """With `detect`, the languages are those found in the texts, and not the analyzer's."""
-    tokens = tokenize(texts)
+    cuts = text_cuts(
+        texts.lengths if isinstance(texts, Strings) else np.fromiter(map(len, texts), np.int64, len(texts))
+    )
+    if detect and len(cuts) > 1:
+        encoded = (
+            texts.encoded()
+            if isinstance(texts, Strings)
+            else (text.encode(errors="replace") for text in texts)
+        )
+        analyzer, detect = replace(analyzer, languages=sampled_languages(texts, encoded)), False
+    parts = map_threaded(_read_block, (texts[cut] for cut in cuts), (analyzer, detect))
+    return _joined(list(paced("Indexing", parts, len(cuts))))
+
+
+def _hashes(_: None, block: Block) -> Ints:
+    return sparse_row_hashes(block.counts())
+
+
+def _joined(parts: list[Collection]) -> Collection:
+    """The documents of all, numbered and spelled as if they had been read together."""
+    if len(parts) == 1:
+        return parts[0]
+    stems = rank_lines(b"".join([part.stems.data.tobytes() for part in parts]))
+    numbers = np.split(stems.ids, np.cumsum([len(part.stems) for part in parts])[:-1])
+    forms = rank_lines(b"".join([part.form_lines for part in parts]))
+    terms = np.concatenate(
+        [np.append(own, -1)[part.form_terms] for own, part in zip(numbers, parts, strict=True)]
+    )
+    # In two languages one form can have two terms.
+    _, firsts, places = np.unique(terms.astype(np.int64) << 32 | forms.ids, True, True)
+    offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
+    sequence = np.empty(offsets[-1], np.int32)
+    spans = np.split(sequence, np.cumsum([len(part.sequence) for part in parts])[:-1])
+    for own, part, span in zip(numbers, parts, spans, strict=True):
+        span[:] = own[part.sequence]
+    return Collection(
+        parts[0].analyzer,
+        Strings.of_lines(stems.lines),
+        sequence,
+        offsets,
+        Strings.of_lines(forms.lines).pick(forms.ids[firsts]).data.tobytes(),
+        terms[firsts],
+        np.bincount(places, np.concatenate([part.form_counts for part in parts])),
+    )
+
+
+def _read_block(shared: tuple[Analyzer, bool], texts: Sequence[str]) -> Collection:
+    (analyzer, detect), tokens = shared, tokenize(list(texts))
     if detect:
         analyzer = Analyzer(detect_languages(tokens), analyzer.stop_words, analyzer.stemmer)
     terms = analyzer.terms(tokens)

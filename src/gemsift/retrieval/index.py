@@ -18,6 +18,7 @@ from gemsift.retrieval.index_file import read_index, restore_catalogue, restore_
 from gemsift.retrieval.parts import STATIC, Parts
 from gemsift.retrieval.ranks import RANKS, checked_rank, wording_of
 from gemsift.retrieval.snippets import Snippet, make_snippet
+from gemsift.retrieval.strings import Strings
 from gemsift.retrieval.top import Hits, no_hits
 from gemsift.storage import Contents, damaged
 
@@ -55,7 +56,7 @@ class Index:
             raise InputError("Index takes a list of texts. For a file, use gemsift.index or Index.load.")
         if isinstance(stop_words, str):
             raise InputError("stop_words takes a list of words, not one string.")
-        if not (listed := _as_texts(texts)):
+        if not (listed := _as_documents(texts)):
             raise InputError("There are no texts to index. Give at least one.")
         dropped = None if stop_words is None else frozenset(map(str, stop_words))
         analyzer = Analyzer((lexicon(language or "en").code,), dropped, stemmer)
@@ -142,7 +143,7 @@ class Index:
                 f'The documents of this index have ids, from the column "{self.catalogue.id}". '
                 "Add a table that has it, with gemsift.index(table, output=INDEX, add=True)."
             )
-        if listed := _as_texts(texts):
+        if listed := _as_documents(texts):
             self._parts, self.catalogue = self._parts.extended(listed), catalogue or self.catalogue
         return self
 
@@ -185,6 +186,10 @@ def restore_index(stored: Contents) -> Index:
     index = Index.__new__(Index)
     index._parts, index.catalogue, index.notes = restore_parts(stored), restore_catalogue(stored), ()
     return index
+
+
+def _as_documents(texts: Any) -> list[str] | Strings:
+    return texts if isinstance(texts, Strings) else _as_texts(texts)
 
 
 def _as_texts(texts: Any) -> list[str]:

@@ -7,11 +7,13 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.pace import paced
+from gemsift.compute.remote import map_threaded
 from gemsift.compute.sparse import sparse_product
 from gemsift.features.svd import truncated_svd
 from gemsift.features.vocabulary import commonest_columns
 from gemsift.features.weighting import document_frequencies, tfidf
-from gemsift.retrieval.collection import BLOCK_ROWS, Collection
+from gemsift.retrieval.collection import Block, Collection
 from gemsift.retrieval.postings import bm25_idf
 from gemsift.retrieval.vectors import Vectors
 
@@ -51,19 +53,19 @@ class Latent:
     def covering(self, collection: Collection, moved: Ints | None = None) -> Self:
         """With the collection's further documents folded in. `moved` is each old term's new number."""
         model = self if moved is None else replace(self, terms=moved[self.terms])
-        first = len(self.vectors.scales)
-        more = Vectors.build(
-            lambda rows: model.place(collection.counts(slice(first + rows.start, first + rows.stop))),
-            len(collection) - first,
-            self.loadings.shape[1],
-            BLOCK_ROWS,
-        )
-        return replace(model, vectors=Vectors.join([self.vectors, more]) if first else more)
+        blocks = collection.blocks(len(self.vectors.scales))
+        parts = map_threaded(_placed, blocks, replace(model, vectors=Vectors.of(self.loadings[:0])))
+        placed = paced("Placing the documents", parts, len(blocks))
+        return replace(model, vectors=self.vectors.followed_by(placed, len(collection)))
 
     @classmethod
     def fitted(cls, collection: Collection, terms: Ints, loadings: Floats, weights: Floats) -> Self:
         loadings = np.ascontiguousarray(loadings, np.float32)
         return cls(terms, loadings, weights, Vectors.of(loadings[:0])).covering(collection)
+
+
+def _placed(model: Latent, block: Block) -> Vectors:
+    return Vectors.of(model.place(block.counts()))
 
 
 class Lsi(Latent):

@@ -8,9 +8,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.pace import paced
+from gemsift.compute.remote import map_threaded
 from gemsift.features.static import DIMENSIONS, static_vectors, word_vectors
 from gemsift.features.weighting import document_frequencies, tfidf
-from gemsift.retrieval.collection import BLOCK_ROWS, Collection
+from gemsift.retrieval.collection import Block, Collection
+from gemsift.retrieval.strings import Strings
 from gemsift.retrieval.top import best_of
 from gemsift.retrieval.vectors import Vectors
 
@@ -39,7 +42,7 @@ class Meaning:
     words: Vectors
 
     def centred(self, sums: Floats) -> Floats:
-        return (unit_rows(sums) - self.mean) * sums.any(axis=1, keepdims=True)
+        return _centred(sums, self.mean)
 
     def near(self, vector: Floats) -> tuple[Ints, Floats]:
         """The terms nearest a word's vector, and how far each stands in for it, from 0 to below 1."""
@@ -49,31 +52,37 @@ class Meaning:
 
     def covering(self, collection: Collection, frequencies: Ints) -> "Meaning":
         """With the collection's further documents and words."""
-        first = len(self.vectors.scales)
-
-        def encode(rows: slice) -> Floats:
-            counts = collection.counts(slice(first + rows.start, first + rows.stop))
-            return self.centred(_sums(collection, counts))
-
-        more = Vectors.build(encode, len(collection) - first, DIMENSIONS, BLOCK_ROWS)
+        blocks = collection.blocks(len(self.vectors.scales))
+        parts = map_threaded(_encoded, blocks, (collection.spellings, self.mean))
+        vectors = self.vectors.followed_by(
+            paced("Learning the meanings", parts, len(blocks)), len(collection)
+        )
         common = np.sort(np.argsort(-frequencies, kind="stable")[:_MOST_WORDS])
         terms = common[np.array([has_synonyms(word) for word in collection.spellings.take(common)], bool)]
         words = Vectors.of(word_vectors(collection.spellings.take(terms)))
-        vectors = Vectors.join([self.vectors, more]) if first else more
         return replace(self, vectors=vectors, terms=terms, words=words)
 
 
 def learn_meaning(collection: Collection, sample: csr_matrix, frequencies: Ints) -> Meaning:
-    mean = unit_rows(_sums(collection, sample)).sum(axis=0) / (sample.shape[0] + _IMAGINED_ROWS)
+    mean = unit_rows(_sums(collection.spellings, sample)).sum(axis=0) / (sample.shape[0] + _IMAGINED_ROWS)
     nothing = Vectors.of(np.zeros((0, DIMENSIONS)))
     return Meaning(mean, nothing, np.zeros(0, np.int64), nothing).covering(collection, frequencies)
 
 
-def _sums(collection: Collection, counts: csr_matrix) -> Floats:
+def _encoded(shared: tuple[Strings, Floats], block: Block) -> Vectors:
+    spellings, mean = shared
+    return Vectors.of(_centred(_sums(spellings, block.counts()), mean))
+
+
+def _centred(sums: Floats, mean: Floats) -> Floats:
+    return (unit_rows(sums) - mean) * sums.any(axis=1, keepdims=True)
+
+
+def _sums(spellings: Strings, counts: csr_matrix) -> Floats:
     """No idf: a vector's own length already says how telling its word is."""
     used = np.flatnonzero(document_frequencies(counts))
     weights = tfidf(counts[:, used], np.ones(len(used), np.float32), unit=False)
-    return static_vectors(weights, collection.spellings.take(used))
+    return static_vectors(weights, spellings.take(used))
 
 
 def has_synonyms(word: str) -> bool:

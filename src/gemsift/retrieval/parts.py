@@ -1,18 +1,17 @@
 """The parts of an index. Each is built from the collection when a rank first needs it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Floats, unit_rows
+from gemsift.compute.arrays import Flags, Floats
 from gemsift.errors import InputError
 from gemsift.features.encoders import NONE, STATIC
-from gemsift.language.cleaning import strip_markup
 from gemsift.language.terms import Analyzer
-from gemsift.retrieval.collection import BLOCK_ROWS, SAMPLE, Collection, read_collection
+from gemsift.retrieval.collection import SAMPLE, Collection, read_collection
 from gemsift.retrieval.latent import Lsi, Plsi, learn_lsi, learn_plsi
 from gemsift.retrieval.meaning import Meaning, learn_meaning
 from gemsift.retrieval.postings import Postings, bm25_postings, cosine_postings
@@ -43,7 +42,7 @@ class Parts:
     learned: int
 
     @staticmethod
-    def of(texts: list[str], analyzer: Analyzer, encoder: str, detect: bool) -> "Parts":
+    def of(texts: list[str] | Strings, analyzer: Analyzer, encoder: str, detect: bool) -> "Parts":
         return Parts(texts, read_collection(texts, analyzer, detect=detect), encoder, detect, len(texts))
 
     def has(self, part: str) -> bool:
@@ -86,17 +85,15 @@ class Parts:
     @cached_property
     def encoded(self) -> Vectors | None:
         """The documents as a transformer sees them."""
-        return None if self.encoder in (STATIC, NONE) else self._encode_all(self.all_texts())
-
-    def all_texts(self) -> list[str]:
-        return self.texts if isinstance(self.texts, list) else self.texts.take(np.arange(len(self.texts)))
+        if self.encoder in (STATIC, NONE):
+            return None
+        return Vectors.of(np.zeros((0, 0))).followed_by(self._encode_all(self.texts), len(self.texts))
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """The transformer's unit vectors. A blank text has none."""
-        from gemsift.features.transformer import load_transformer
+        from gemsift.features.encoded_blocks import encode
 
-        vectors = unit_rows(load_transformer(self.encoder)([strip_markup(text) for text in texts]))
-        return vectors * np.array([bool(text.strip()) for text in texts])[:, None]
+        return encode(self.encoder, texts) * _is_filled(texts)
 
     @cached_property
     def checked_encoded(self) -> Vectors | None:
@@ -111,26 +108,38 @@ class Parts:
                 )
         return self.encoded
 
-    def _encode_all(self, texts: Sequence[str]) -> Vectors:
-        starts = range(0, len(texts), BLOCK_ROWS)
-        return Vectors.join([Vectors.of(self.encode(texts[start : start + BLOCK_ROWS])) for start in starts])
+    def _encode_all(self, texts: Sequence[str]) -> Iterator[Vectors]:
+        from gemsift.features.encoded_blocks import encoded_blocks
 
-    def extended(self, texts: list[str]) -> "Parts":
+        done = 0
+        for vectors in encoded_blocks(self.encoder, texts):
+            yield Vectors.of(vectors * _is_filled(texts[done : done + len(vectors)]))
+            done += len(vectors)
+
+    def extended(self, texts: list[str] | Strings) -> "Parts":
         """With more documents. A collection that is small, or has grown much, is learned afresh."""
         if self.learned < SAMPLE or len(self.texts) + len(texts) > _GROWTH * self.learned:
-            grown = Parts.of(self.all_texts() + texts, self.collection.analyzer, self.encoder, self.detect)
+            grown = Parts.of(self._texts_with(texts), self.collection.analyzer, self.encoder, self.detect)
         else:
             grown = self._folded_in(texts)
         if self.has("encoded") and self.checked_encoded is not None:
-            grown.encoded = Vectors.join([self.checked_encoded, self._encode_all(texts)])
+            grown.encoded = self.checked_encoded.followed_by(self._encode_all(texts), len(grown.texts))
         return grown
 
-    def _folded_in(self, texts: list[str]) -> "Parts":
+    def _texts_with(self, texts: list[str] | Strings) -> list[str] | Strings:
+        if isinstance(self.texts, list):
+            return [*self.texts, *texts]
+        return self.texts + (Strings.of_texts(texts) if isinstance(texts, list) else texts)
+
+    def _folded_in(self, texts: list[str] | Strings) -> "Parts":
         collection, moved = self.collection.extended(texts)
-        joined = self.texts + texts if isinstance(self.texts, list) else self.texts + Strings.of_texts(texts)
-        grown = Parts(joined, collection, self.encoder, self.detect, self.learned)
+        grown = Parts(self._texts_with(texts), collection, self.encoder, self.detect, self.learned)
         for name in filter(self.has, ("lsi", "plsi")):
             setattr(grown, name, getattr(self, name).covering(collection, moved))
         if self.has("meaning") and self.meaning is not None:
             grown.meaning = self.meaning.covering(collection, grown.bm25.frequencies)
         return grown
+
+
+def _is_filled(texts: Sequence[str]) -> Flags:
+    return np.array([bool(text.strip()) for text in texts], bool)[:, None]

@@ -1,6 +1,6 @@
 """Unit vectors at one byte a dimension, and their cosines with a query."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,20 +29,17 @@ class Vectors:
         _round(np.ascontiguousarray(rows, np.float32), vectors.codes, vectors.scales)
         return vectors
 
-    @staticmethod
-    def build(encode: Callable[[slice], Floats], count: int, width: int, block: int) -> "Vectors":
-        """The directions that `encode` gives each block of rows. Only a block is ever held as floats."""
-        vectors = Vectors(np.zeros((count, width), np.int8), np.zeros(count, np.float32))
-
-        def fill(rows: slice) -> None:
-            _round(np.ascontiguousarray(encode(rows), np.float32), vectors.codes[rows], vectors.scales[rows])
-
-        map_blocks(fill, count, block)
-        return vectors
-
-    @staticmethod
-    def join(parts: Sequence["Vectors"]) -> "Vectors":
-        return Vectors(np.vstack([part.codes for part in parts]), np.hstack([part.scales for part in parts]))
+    def followed_by(self, parts: Iterable["Vectors"], total: int) -> "Vectors":
+        """These rows and then the parts', `total` in all. Each part is dropped once it is copied."""
+        joined, done = None, len(self.scales)
+        for part in parts:
+            if joined is None:
+                joined = Vectors(np.empty((total, part.codes.shape[1]), np.int8), np.empty(total, np.float32))
+                if done:
+                    joined.codes[:done], joined.scales[:done] = self.codes, self.scales
+            rows = slice(done, done + len(part.scales))
+            joined.codes[rows], joined.scales[rows], done = part.codes, part.scales, rows.stop
+        return joined or self
 
     def take(self, rows: Ints) -> Floats:
         return self.codes[rows] * self.scales[rows, None]

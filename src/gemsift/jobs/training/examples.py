@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,8 @@ import polars as pl
 from gemsift.classification.splits import thinned
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
 from gemsift.compute.hashing import content_hashes, row_hashes, scramble
+from gemsift.compute.pace import paced
+from gemsift.compute.remote import map_threaded
 from gemsift.errors import InputError
 from gemsift.jobs.training.labels import Labels, giveaway, read_classes
 from gemsift.reading import Columns, Records, join_texts
@@ -22,6 +25,10 @@ _TELLING_LETTERS = 40
 _FEW_VALUES = 50
 # So many rows of each class come first, and so are in every sample.
 _ANCHORS = 7
+# Texts whose plain forms are held at once.
+_BLOCK_ROWS = 20_000
+#: Of a text: how many letters it has, their hash, and its own.
+_MARKS = np.dtype([("letters", np.int64), ("plain", np.uint64), ("exact", np.uint64)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +62,9 @@ def gather_examples(
     """`named` says that the user chose the table's columns, and `chosen` marks the rows that may be used."""
     table, rows = records.table.filter(chosen), np.flatnonzero(chosen)
     texts = join_texts(table, columns.text) if columns.text else None
-    letters = None if texts is None else _letters(texts)
+    marks = np.zeros(len(rows), _MARKS) if texts is None else _all_marks(texts)
     used, column_notes = _read_columns(table, columns, named)
-    said = np.zeros(len(rows), bool) if letters is None else (letters != "").to_numpy()
+    said = marks["letters"] > 0
     for column in used:
         said = said | ~np.isnan(column.values)
     classes = read_classes(table[label], said)
@@ -66,8 +73,7 @@ def gather_examples(
     places = np.flatnonzero(classes.labels >= 0)
     labels = classes.labels[places]
     cells = np.column_stack([np.zeros((len(places), 0)), *(column.values[places] for column in used)])
-    texts, letters = (None if own is None else own.gather(places) for own in (texts, letters))
-    order, families = _arrange(texts, letters, cells, labels, seed)
+    order, families = _arrange(marks[places], cells, labels, seed)
     copy_notes = tuple(_copy_notes(rows[places][order], families, labels[order]))
     if not used:
         kept = thinned(families, labels[order])
@@ -75,7 +81,7 @@ def gather_examples(
     order, families = _anchored(order, families, labels[order])
     return Examples(
         rows[places][order],
-        None if texts is None else texts.gather(order),
+        None if texts is None else texts.gather(places[order]),
         cells[order],
         tuple(column.field for column in used),
         labels[order],
@@ -86,10 +92,19 @@ def gather_examples(
     )
 
 
-def _letters(texts: pl.Series) -> pl.Series:
-    """What is left without case, spacing and punctuation."""
-    letters = texts.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}\p{M}]+", "")
-    return letters.str.normalize("NFKC")
+def _all_marks(texts: pl.Series) -> Any:
+    starts = range(0, len(texts), _BLOCK_ROWS)
+    parts = map_threaded(_marks, (texts[start : start + _BLOCK_ROWS] for start in starts))
+    return np.concatenate(list(paced("Looking for copies", parts, len(starts))))
+
+
+def _marks(_: None, texts: pl.Series) -> Any:
+    """A text's letters are what is left without case, spacing and punctuation."""
+    letters = texts.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}\p{M}]+", "").str.normalize("NFKC")
+    marks = np.empty(len(texts), _MARKS)
+    marks["letters"] = letters.str.len_chars().to_numpy()
+    marks["plain"], marks["exact"] = (content_hashes(own.cast(pl.Binary)) for own in (letters, texts))
+    return marks
 
 
 def _read_columns(table: pl.DataFrame, columns: Columns, named: bool) -> tuple[list[Column], list[str]]:
@@ -135,16 +150,11 @@ def _without_giveaways(
     return [column for column in used if column not in dropped], notes
 
 
-def _arrange(
-    texts: pl.Series | None, letters: pl.Series | None, cells: Floats, labels: Ints, seed: int
-) -> tuple[Ints, Ints]:
+def _arrange(marks: Any, cells: Floats, labels: Ints, seed: int) -> tuple[Ints, Ints]:
     """An order in which copies are together, and each row's rising family in that order."""
-    keys = exact = row_hashes(cells)
-    wordless = np.ones(len(keys), bool) if letters is None else (letters == "").to_numpy()
-    if texts is not None and letters is not None:
-        long = (letters.str.len_chars() >= _TELLING_LETTERS).to_numpy()
-        keys = content_hashes(letters.cast(pl.Binary)) + np.where(long, np.uint64(0), keys)
-        exact = exact + content_hashes(texts.cast(pl.Binary))
+    hashes, wordless = row_hashes(cells), marks["letters"] == 0
+    keys = marks["plain"] + np.where(marks["letters"] >= _TELLING_LETTERS, np.uint64(0), hashes)
+    exact = hashes + marks["exact"]
     if wordless.any():
         # Equal rows with one label are interchangeable, so numbering them depends on no order.
         order = np.lexsort((exact, labels, keys))

@@ -1,6 +1,11 @@
 """The four steps of `train`: fit candidates, compare them, assess the winner, and refit it on everything."""
 
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import chain
 
 import numpy as np
 
@@ -19,12 +24,16 @@ from gemsift.classification.views import (
     Reader,
     Tallies,
     Views,
+    Weighing,
     learn_reader,
     learn_weighing,
     narrowed,
 )
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.blocks import map_blocks, side_by_side
+from gemsift.compute.blocks import side_by_side
+from gemsift.compute.pace import paced, watched
+from gemsift.compute.remote import map_threaded
+from gemsift.compute.shelf import Shelf
 from gemsift.jobs.request import Progress
 from gemsift.jobs.training.examples import Examples
 from gemsift.results.classifier import Assessment, assess
@@ -33,6 +42,7 @@ from gemsift.results.classifier import Assessment, assess
 SAMPLE_ROWS = 100_000
 #: Enough to tell candidates apart by a third of a point. Each keeps a score for every row and class.
 COMPARED_ROWS, _COMPARED_SCORES = 25_000, 8_000_000
+_COUNTING = "Counting every row"
 
 
 @dataclass(frozen=True)
@@ -74,6 +84,7 @@ def run_steps(examples: Examples, plan: Plan, priors: Floats | None, progress: P
     reader, tallies = learn_reader(
         texts or None, cells, examples.fields, plan.encoders, plan.language, plan.stop_words, plan.stemmer
     )
+    del texts
     shares = np.bincount(examples.labels, minlength=classes) / len(examples.labels)
     held = held_out(families, labels)
     fitted, held_rows = np.flatnonzero(~held), np.flatnonzero(held)
@@ -90,7 +101,11 @@ def run_steps(examples: Examples, plan: Plan, priors: Floats | None, progress: P
 
     progress("Assessing the winner, and refitting it on every row")
     if len(examples.labels) > SAMPLE_ROWS:  # The last fit then has work for every thread.
-        trial, (final, terms) = fitter.on_rows(fitted), fitter.on_all(examples)
+        start = time.monotonic()
+        trial = fitter.on_rows(fitted)
+        final, terms = fitter.on_all(
+            examples, (time.monotonic() - start) * len(examples.labels) / len(fitted)
+        )
     else:
         trial, (final, terms) = side_by_side(lambda: fitter.on_rows(fitted), lambda: fitter.on_all(examples))
     scores = trial.scores(tallies, held_rows)
@@ -136,8 +151,8 @@ class _Fitter:
         )
         return Predictor(self.reader, weighing, rule, self.calibration, self.shares)
 
-    def on_all(self, examples: Examples) -> tuple[Predictor, list[tuple[str, ...]]]:
-        """The model to save, and each class's telling terms."""
+    def on_all(self, examples: Examples, seconds: float = 0.0) -> tuple[Predictor, list[tuple[str, ...]]]:
+        """The model to save, and each class's telling terms. `seconds` is a guess at the time it takes."""
         rows, needed = np.arange(len(self.labels)), views_of(self.recipe.members)
         wanted = (
             needed
@@ -147,19 +162,60 @@ class _Fitter:
         wide = learn_weighing(self.reader, self.tallies, rows, len(self.shares))
         reader, weighing = narrowed(self.reader, wide, needed)
 
-        def read(block: slice) -> tuple[Views, Ints]:
-            own = slice(len(rows) + block.start, len(rows) + block.stop)
-            tallies = reader.read(*examples.part(own))
-            return weighing.views(tallies, np.arange(len(tallies.cells)), wanted), examples.labels[own]
+        reading = _Reading(reader, weighing, wanted, len(self.shares))
+        with self._lesson(examples, reading, wide) as lesson:
+            fit = partial(self.recipe.fit, lesson, self.log_priors)
+            rule = (
+                watched("Refitting", seconds, fit, lesson.blocks.close)
+                if isinstance(lesson.blocks, Shelf)
+                else fit()
+            )
+            terms = telling_features(reader, lesson)
+        return Predictor(reader, weighing, rule, self.calibration, self.shares), terms
 
-        rest = map_blocks(read, len(examples.labels) - len(rows), BLOCK_ROWS)
-        lesson = Lesson(
-            [(wide.views(self.tallies, rows, wanted), self.labels), *rest], len(self.shares), weighing
+    @contextmanager
+    def _lesson(self, examples: Examples, reading: "_Reading", wide: Weighing) -> Iterator[Lesson]:
+        """Every row. Beyond the sample only the sums are kept, or the rows wait on disk if they must."""
+        sampled, cuts = np.arange(len(self.labels)), _cuts(len(self.labels), len(examples.labels))
+        if not cuts:
+            yield reading.lesson([(wide.views(self.tallies, sampled, reading.wanted), self.labels)])
+            return
+        first = (
+            (wide.views(self.tallies, sampled[cut], reading.wanted), self.labels[cut])
+            for cut in _cuts(0, len(sampled))
         )
-        rule = self.recipe.fit(lesson, self.log_priors)
-        return Predictor(reader, weighing, rule, self.calibration, self.shares), telling_features(
-            reader, lesson
-        )
+        rest = ((*examples.part(cut), examples.labels[cut]) for cut in cuts)
+        if any(member.reads_rows for member in self.recipe.members):
+            blocks = paced(_COUNTING, map_threaded(_Reading.views, rest, reading), len(cuts))
+            with closing(Shelf(chain(first, blocks))) as shelf:
+                yield reading.lesson(shelf)
+        else:
+            sums = paced(_COUNTING, map_threaded(_Reading.sums, rest, reading), len(cuts))
+            yield reduce(Lesson.absorb, chain((reading.lesson([block]).summed() for block in first), sums))
+
+
+def _cuts(first: int, end: int) -> list[slice]:
+    return [slice(start, start + BLOCK_ROWS) for start in range(first, end, BLOCK_ROWS)]
+
+
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    """How a block of texts, cells and labels becomes part of the last lesson."""
+
+    reader: Reader
+    weighing: Weighing
+    wanted: set[str]
+    classes: int
+
+    def views(self, block: tuple[list[str], Floats, Ints]) -> tuple[Views, Ints]:
+        texts, cells, labels = block
+        return self.weighing.views(self.reader.read(texts, cells), np.arange(len(cells)), self.wanted), labels
+
+    def sums(self, block: tuple[list[str], Floats, Ints]) -> Lesson:
+        return self.lesson([self.views(block)]).summed()
+
+    def lesson(self, blocks: Sequence[tuple[Views, Ints]]) -> Lesson:
+        return Lesson(blocks, self.classes, self.weighing)
 
 
 def _with_priors(predictor: Predictor, priors: Floats | None) -> Predictor:

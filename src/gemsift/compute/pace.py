@@ -1,0 +1,34 @@
+"""Report progress through a stage: by its blocks, or by the clock."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
+from typing import TypeVar
+
+from gemsift.compute.progress import Meter
+
+Item = TypeVar("Item")
+
+_TICK_SECONDS = 0.1
+
+
+def paced(stage: str, results: Iterable[Item], count: int) -> Iterator[Item]:
+    """The same `count` results, which each take about as long."""
+    meter = Meter(stage, count)
+    for result in results:
+        yield result
+        meter.advance(1)
+
+
+def watched(stage: str, seconds: float, work: Callable[[], Item], stop: Callable[[], None]) -> Item:
+    """The result of `work`, which should take about so long. After Ctrl-C, `stop` must make it end soon."""
+    meter = Meter(stage, 1 + int(seconds / _TICK_SECONDS))
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(copy_context().run, work)
+        try:
+            while not wait([future], _TICK_SECONDS).done:
+                meter.advance(1)
+        except BaseException:
+            stop()
+            raise
+    return future.result()
