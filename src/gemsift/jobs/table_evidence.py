@@ -29,6 +29,6 @@ def read_evidence(
     placed, notes = None, known.notes
     if sorter.text is not None:
         chosen = match_text_columns(table, codebook.text_columns, text=text)
-        documents = gather_corpus(join_texts(table, chosen.text).to_list(), readable, vectors, 0)
+        documents = gather_corpus(join_texts(table, chosen.text), readable, vectors, 0)
         placed, notes = (sorter.text.place(documents), documents), (*notes, *chosen.notes)
     return gather_evidence(sorter.space, columns, placed, known.labels, readable), notes

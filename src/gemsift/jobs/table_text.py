@@ -62,7 +62,7 @@ class TableText:
 def learn_text(request: Request, progress: Progress) -> TableText:
     settings = replace(request.settings, k=None, method=GRAPH)
     texts = join_texts(request.records.table, request.columns.text)
-    corpus = gather_corpus(texts.to_list(), request.records.readable, request.vectors, settings.seed)
+    corpus = gather_corpus(texts, request.records.readable, request.vectors, settings.seed)
     fitted = fit(corpus, settings, progress)
     labels, vectors = fitted.partition.labels, fitted.vectors[fitted.learned]
     sizes = np.bincount(labels)[:, None]

@@ -12,12 +12,14 @@ from gemsift.compute.arrays import Flags, Floats, Ints, places_in
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.dense import dense_product
 from gemsift.compute.long_tables import Stacked, block_rows, table_hashes
+from gemsift.compute.progress import Meter
+from gemsift.compute.remote import map_parts
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Preparation
 from gemsift.features.space import Space
 from gemsift.features.table import Features, TableSpace
 from gemsift.reading.fields import Column
-from gemsift.results.model import BLOCK_DOCUMENTS, Verdicts
+from gemsift.results.model import Verdicts
 
 NO_VALUES = "no value in any used column"
 
@@ -38,13 +40,22 @@ class TextAxes:
         """(documents, axes) from their vectors in the space, NaN for one that is not usable."""
         return np.where(reasons[:, None] > 0, np.nan, dense_product(vectors, self.axes))
 
-    def place(self, corpus: Corpus, *done: Floats) -> Floats:
-        """(records, axes), NaN for a record with no usable text. The first blocks may be `done` already."""
-        blocks = list(done)
-        for first in range(len(done) * BLOCK_DOCUMENTS, len(corpus.texts), BLOCK_DOCUMENTS):
-            documents = self.preparation.prepare(*corpus.part(slice(first, first + BLOCK_DOCUMENTS)))
-            blocks.append(self.project(self.space.features(documents).vectors, documents.reasons))
-        return np.vstack([*blocks, np.full((1, self.axes.shape[1]), np.nan)])[corpus.places]
+    def place(self, corpus: Corpus, done: Floats | None = None) -> Floats:
+        """(records, axes), NaN for a record with no usable text. The first may be `done` already."""
+        places = np.full((len(corpus.texts) + 1, self.axes.shape[1]), np.nan)
+        done = places[:0] if done is None else done
+        places[: len(done)] = done
+        blocks = corpus.blocks(np.arange(len(done), len(corpus.texts)))
+        meter = Meter("Reading the text", sum(map(len, blocks)))
+        for block, own in zip(blocks, map_parts(_place, map(corpus.part, blocks), self), strict=True):
+            places[block] = own
+            meter.advance(len(block))
+        return places[corpus.places]
+
+
+def _place(axes: TextAxes, part: tuple[list[str], Floats | None]) -> Floats:
+    documents = axes.preparation.prepare(*part)
+    return axes.project(axes.space.features(documents).vectors, documents.reasons)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +94,17 @@ def gather_evidence(
     if text is not None:
         places, corpus = text
         hashes += np.append(corpus.hashes, np.uint64(0))[corpus.places]
-    empty = np.flatnonzero(known < 0)
-    # A column's last feature is missing only if its others are.
-    for scale, column in zip(space.scales, columns, strict=True):
-        empty = empty[np.isnan(scale.features(column.values[empty])[-1])]
     usable = readable.copy()
-    usable[empty[np.isnan(places[empty]).all(axis=1)]] = False
+    usable[_empty_rows(space, columns, places, known < 0)] = False
     return Evidence(columns, Features(space, columns, places), hashes, known, usable)
+
+
+def _empty_rows(space: TableSpace, columns: Sequence[Column], places: Floats, among: Flags) -> Ints:
+    """Those with no feature. A column's last feature is missing only if its others are."""
+    rows = np.flatnonzero(among & np.isnan(space.scales[0].features(columns[0].values)[-1]))
+    for scale, column in zip(space.scales[1:], columns[1:], strict=True):
+        rows = rows[np.isnan(scale.features(column.values[rows])[-1])]
+    return rows[np.isnan(places[rows]).all(axis=1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,8 +125,10 @@ class TableSorter:
     def judge(self, evidence: Evidence, plain: Judgement | None = None) -> Verdicts:
         """`plain` is the mixture's full judgement, if that has been made. It is used up."""
         labels, _, confidences, fits = plain or self.model.judge(evidence.matrix, fully=True)
-        pins = places_in(self.pinned_hashes, evidence.hashes)
-        wanted = np.where(evidence.known < 0, np.append(self.pinned_labels, -1)[pins], evidence.known)
+        wanted = evidence.known
+        if len(self.pinned_hashes):
+            pins = places_in(self.pinned_hashes, evidence.hashes)
+            wanted = np.where(wanted < 0, np.append(self.pinned_labels, -1)[pins], wanted)
         moved = np.flatnonzero((wanted >= 0) & (wanted != labels))
         labels[moved] = wanted[moved]
         for start in range(0, len(moved), self.model.block):
