@@ -126,7 +126,7 @@ def test_wheel_scrolls_the_page_unless_ctrl_is_held(open_report, inbox):
     page.keyboard.up("Control")
     expect(page.locator("#map")).to_have_class("zoomed")
     assert page.evaluate("scrollY") == start
-    page.mouse.wheel(0, 2_000)
+    page.mouse.wheel(0, -2_000)
     expect(page.locator("#map")).not_to_be_in_viewport()
 
 

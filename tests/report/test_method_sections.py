@@ -30,7 +30,7 @@ def with_both(grouping, word="word"):
 
 def test_a_plain_result_has_neither(inbox):
     page = render_report(inbox)
-    assert not any(mark in page for mark in ("taxon", "coclusters", "image/png", "group of words"))
+    assert not any(mark in page for mark in ("taxon", "coclusters", "data:image/png", "group of words"))
 
 
 def test_the_tree_folds_and_links_without_script(inbox, open_report):

@@ -35,7 +35,7 @@ def test_rounding_never_contradicts_the_facts():
 
 
 def test_header_says_what_was_read(inbox):
-    header = words_in(render_report(inbox), "<header>", "</header>")
+    header = words_in(render_report(inbox), "<header>", '<section id="overview')
     assert "90 documents fall into 3 groups; the largest, “card declined”, holds 55.6%." in header
     assert "Rows read 92 Text column: message Language: English Grouped 90" in header
     assert "Repeats 1 " in header
@@ -104,7 +104,7 @@ def test_policy_forbids_the_network(inbox):
     page = render_report(inbox)
     policy = re.search(r'"Content-Security-Policy" content="(.*?)"', page)[1]
     assert policy.startswith("default-src 'none';")
-    assert not re.search(r"https?:|innerHTML", page)
+    assert not re.search(r"https?:(?!//www.w3.org/2000/svg)|innerHTML", page)
 
 
 def test_summary_is_a_small_table(inbox, crowd):

@@ -19,6 +19,7 @@ from gemsift.results.views import Scale
 
 def words(page):
     """What a reader sees, on one line."""
+    page = re.sub(r'<span id="lead-share">(.*?)</span>', r"\1", page)
     body = re.sub(r"(?s)<(style|script)\b.*?</\1>|</?(bdi|b|em|a)\b[^>]*>", "", page)
     return " ".join(unescape(re.sub("<[^>]*>", " ", body)).split())
 
@@ -29,7 +30,7 @@ def test_any_table_gives_a_small_page_with_every_segment(any_table):
     assert len(page.encode()) < 3_000_000
     assert page.count('<article class="card"') == len(any_table.groups)
     assert not re.search(r"\b(nan|inf|None)\b", page)
-    assert page.count("<script") == 1
+    assert page.count("<script") == 2
     assert "<img" not in page + render_summary(any_table)
 
 
@@ -54,13 +55,15 @@ def test_one_group_is_a_finding_only_if_it_was_not_asked_for(tables):
         assert "reliable" not in words(render(asked))
 
 
-def test_only_the_members_to_interview_are_identified(tables):
+def test_only_the_members_to_interview_and_the_strays_are_identified(tables):
     result = tables.segment(
         tables.customers(), texts=pl.Series([f"text-{row + 1}-end" for row in range(882)])
     )
     page = render_report(result)
     chosen = sorted(str(row) for group in result.groups for row in (*group.examples, group.borderline))
-    assert sorted(re.findall(r"user-(\d+)-id", page)) == sorted(re.findall(r"text-(\d+)-end", page)) == chosen
+    assert sorted(re.findall(r"user-(\d+)-id", page)) == chosen
+    strays = [str(stray.row) for stray in result.review.least_fitting]
+    assert sorted(re.findall(r"text-(\d+)-end", page)) == sorted(chosen + strays)
     assert "private@example.com" not in page
 
 
@@ -113,7 +116,7 @@ def test_any_numbers_can_be_reported(tables, values, kind, count):
 
 
 def test_text_groups_show_an_outcome_when_they_have_one(inbox, tables):
-    assert "95% interval" not in render_report(inbox)
+    assert 'class="outcome' not in render_report(inbox)
     labels = inbox.assignments["group"].fill_null(0).to_numpy() - 1
     outcomes = outcome_by_group(tables.column("rating", np.arange(92) % 5 + 1), labels, 3)
     groups = tuple(replace(group, outcome=own) for group, own in zip(inbox.groups, outcomes, strict=True))

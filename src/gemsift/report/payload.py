@@ -65,7 +65,8 @@ def bare_payload(result: Grouping | Segmentation, colors: Mapping[int, str], wit
         rows |= {own.row for own in records.strays(result)}
     shown = result.assignments.select("row", "group", **records.references(result) if rows else {})
     shown = shown.filter(pl.col("row").is_in(sorted(filter(None, rows))))
-    return Payload(_object(_head(result, colors, with_records) | {"documents": shown}).decode())
+    body = {"documents": shown, "strays": [own.row for own in records.strays(result) if rows]}
+    return Payload(_object(_head(result, colors, with_records) | body).decode())
 
 
 def build_payload(grouping: Grouping, colors: Mapping[int, str], budget: int) -> Payload:

@@ -39,8 +39,9 @@ def references(result: Grouping | Segmentation) -> dict[str, pl.Series]:
 
 
 def strays(result: Grouping | Segmentation) -> tuple[Stray, ...]:
+    """In the order of the page."""
     review = result.review
-    return (*review.least_fitting, *(review.changes.strays if review.changes else ()))
+    return (*(review.changes.strays if review.changes else ()), *review.least_fitting)
 
 
 def shown_places(grouping: Grouping) -> Iterator[tuple[int, int | None]]:

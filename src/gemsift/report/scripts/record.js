@@ -80,6 +80,8 @@ function remarksOn({ collection, codebook }, unit) {
 
 // Makes a button of every mention of a row that the page holds, and lets a click on its quote press that.
 function bindRows(editor) {
+  // A table's strays are listed by id or row, and the data gives their rows in the same order.
+  all(".stray-rows tbody th:not(:has([data-row]))").forEach((cell, at) => (cell.dataset.row = editor.data.strays[at]));
   for (const mention of document.querySelectorAll("main [data-row]")) {
     const [row, sentence] = [Number(mention.dataset.row), Number(mention.dataset.sentence)];
     if (!editor.collection.firstUnit.has(row)) continue;
