@@ -26,11 +26,7 @@ def headlines(found: Contrasts, sample: Sample, voice: Voice) -> tuple[Headline,
     tested = [Headline(finding.sentence, True, finding.group) for finding in _leading(found)]
     # While there is room, the largest group is always worth its line.
     wanted = max(_FEWEST - len(tested), min(_MOST - len(tested), 1))
-    lines = [*tested, *islice(_descriptions(found, sample, voice), wanted)]
-    if voice.among is None:
-        return tuple(lines)
-    where = f"Where {voice.among}: "
-    return tuple(Headline(where + line.sentence, line.tested, line.group) for line in lines)
+    return (*tested, *islice(_descriptions(found, sample, voice), wanted))
 
 
 def _leading(found: Contrasts) -> list[Finding]:
