@@ -47,7 +47,8 @@ def strays(result: Grouping | Segmentation) -> tuple[Stray, ...]:
 def shown_places(grouping: Grouping) -> Iterator[tuple[int, int | None]]:
     """The row and sentence of everything that the page quotes."""
     for group in grouping.groups:
-        yield from ((own.row, own.sentence) for part in (group, *group.subgroups) for own in part.quotes)
+        quotes = (*group.quotes, *(own for part in group.subgroups for own in part.quotes))
+        yield from ((own.row, own.sentence) for own in quotes)
         yield from ((own.row, None) for own in group.summary)
     yield from ((own.row, own.sentence) for own in strays(grouping))
 

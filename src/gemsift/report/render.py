@@ -72,8 +72,12 @@ def _table_report(segmentation: Segmentation, records: bool) -> str:
 
 def _page_context(grouping: Grouping | Segmentation, records: bool) -> dict[str, Any]:
     context = _context(grouping) | {"records": records, "editable": editable(grouping, records)}
-    context["unpicked"] = grouping.run.set_aside.get(LEFT_OUT, 0)
-    context["repeats"] = grouping.review.contrasts.repeats
+    run = grouping.run
+    context["unpicked"] = run.set_aside.get(LEFT_OUT, 0)
+    # With sentences, `distinct` counts those and not the records.
+    context["repeats"] = (
+        grouping.review.contrasts.repeats if run.unit == SENTENCE else run.grouped - run.distinct
+    )
     return context | {"review": review_sections(grouping, context, records)}
 
 
