@@ -78,7 +78,7 @@ def table_hashes(table: Table) -> Ints:
     salts = scramble(np.arange(table.shape[1], dtype=np.uint64), 1)
 
     def fill(part: slice) -> None:
-        _hash(np.require(table[part], np.float64, "CW").view(np.uint64), salts, hashes[part])
+        _hash(np.require(table[part], np.float64, ["C", "W"]).view(np.uint64), salts, hashes[part])
 
     map_blocks(fill, len(hashes), block_rows(table))
     return hashes

@@ -105,7 +105,10 @@ def _amounts(tally: Spreads, heading: Heading, group: int) -> Iterator[Trait]:
 
 def _none_or_some(tally: Spreads, heading: Heading, group: int) -> Iterator[Trait]:
     known, name, least = tally.known[group], tally.field.name, _MOST * tally.sizes[group]
-    zeros, all_zeros = tally.between(*np.zeros((2, 1)), group)[0], tally.everyone.searchsorted(0, "right")
+    zeros, all_zeros = (
+        tally.between(np.zeros(1), np.zeros(1), group)[0],
+        tally.everyone.searchsorted(0, "right"),
+    )
     if zeros >= least:
         yield Trait(name, f"no {heading.words}", f"no {name}", *_best_range(tally, group, *np.zeros((2, 1))))
     elif known - zeros >= least and all_zeros >= _MOSTLY_ZERO * len(tally.everyone):

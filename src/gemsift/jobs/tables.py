@@ -76,6 +76,7 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     distinct = len(fitter.distinct)
     del fitter  # It holds several numbers for each row.
     portrait = describe_segments(findings)
+    del findings
     names, families = zip(*((group.name, group.family) for group in portrait.groups), strict=True)
     field = None if settled else request.known.field
     codebook = remember(
@@ -84,9 +85,10 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
         Codebook(numbers, np.zeros(0, np.int64), names, families, columns.text, field),
         judged,
     )
-    remarks = with_unfitting(sorter.notes(evidence, plain.outliers), unfitting(request, judged))
-    table = assignment_table(replace(records, table=request.given), units.owners, verdicts, codebook, remarks)
     reviewed, guided = review(request, sorter, codebook, judged, measured.described)
+    remarks = sorter.notes(evidence, plain.outliers)
+    remarks = with_unfitting(remarks, unfitting(request, judged)) if following else remarks
+    table = assignment_table(replace(records, table=request.given), units.owners, verdicts, codebook, remarks)
     keyed = zip(portrait.groups, reviewed.guide.groups, strict=False)
     portrait = replace(portrait, groups=tuple(replace(group, key=entry.key) for group, entry in keyed))
     run = summarise_run(request, table, distinct, int(evidence.usable.sum()))

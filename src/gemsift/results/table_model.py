@@ -90,7 +90,8 @@ def gather_evidence(
     readable: Flags,
 ) -> Evidence:
     """`text` holds each record's place on the text's axes, and the documents."""
-    hashes, places = table_hashes(Stacked([column.values for column in columns])), np.zeros((len(known), 0))
+    hashes = table_hashes(Stacked([column.values for column in columns]))
+    places: Floats = np.zeros((len(known), 0))
     if text is not None:
         places, corpus = text
         hashes += np.append(corpus.hashes, np.uint64(0))[corpus.places]

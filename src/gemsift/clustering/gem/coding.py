@@ -54,7 +54,7 @@ class Coding:
         figures = np.array([*fences, self.centres, self.scales]).reshape(4, len(numbers))
         salts = scramble(np.arange(len(numbers), dtype=np.uint64))
         _standardise(
-            np.require(table, np.float64, "CW"), self.numeric.copy(), figures, salts, numbers, patterns
+            np.require(table, np.float64, ["C", "W"]), self.numeric.copy(), figures, salts, numbers, patterns
         )
         codes = np.full((len(self.categorical), len(table)), len(self.levels), np.int32)
         for at, column in enumerate(self.categorical):

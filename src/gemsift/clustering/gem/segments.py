@@ -77,15 +77,16 @@ class _Chooser:
         for size in self._handfuls(search.groups(count)):
             if self._sizeable(size) and self._agreement(size, size) >= _STABLE:
                 return size, size
-        best = max(self.measured, key=lambda pair: self._agreement(*pair), default=None)
+        best = max(self.measured, key=lambda pair: self.measured[pair][1].agreement, default=None)
         return best if best and self._agreement(*best) >= _RELIABLE else (least, least)
 
-    def stability(self, count: int, groups: int) -> tuple[Ints, Stability]:
+    def stability(self, count: int, groups: int, needed: float = -1.0) -> tuple[Ints, Stability]:
         """The owners of the best components of this count, and how stable those groups are."""
-        if (count, groups) not in self.measured:
+        if (count, groups) not in self.measured or not self.measured[count, groups][1].complete:
             mixture = self.search.found[count].state.mixture
             owners = merge_components(self.search.problem, mixture, groups, groups)
-            self.measured[count, groups] = owners, measure_stability(self.search, count, owners, self.unaided)
+            found = measure_stability(self.search, count, owners, self.unaided, needed)
+            self.measured[count, groups] = owners, found
         return self.measured[count, groups]
 
     def _agreement(self, count: int, groups: int) -> float:
@@ -96,7 +97,9 @@ class _Chooser:
         return self.search.problem.width <= _FEW_NUMBERS and not self.fitter.has_categories
 
     def _many_stand(self, count: int) -> bool:
-        return not self._endless(count) and self._agreement(count, self.search.groups(count)) >= _STABLE_MANY
+        if self._endless(count):
+            return False
+        return self.stability(count, self.search.groups(count), _STABLE_MANY)[1].agreement >= _STABLE_MANY
 
     def _endless(self, count: int) -> bool:
         """Whether many components are found, and the latest gained less than twice their price.

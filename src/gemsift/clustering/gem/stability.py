@@ -18,20 +18,29 @@ _PLAN = Plan((0.0, 9.0), relocate=True, rounds=6, patience=2)
 # One chain starts from the fit, lest a short search miss it. With more components than this, the others
 # could not overturn it, and it would flatter itself.
 _FEW = 8
+# If the first so many resamples each fall this far short of what is needed, the rest could hardly make it up.
+_FIRST, _HOPELESS = 2, 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Stability:
-    """The mean adjusted Rand index with the resamples' groups, and each group's mean Jaccard overlap."""
+    """The mean adjusted Rand index with the resamples' groups, and each group's mean Jaccard overlap.
+
+    It is not `complete` if it was given up after the first resamples.
+    """
 
     agreement: float
     overlaps: Floats
+    complete: bool = True
 
 
-def measure_stability(search: Search, count: int, owners: Ints, unaided: bool = False) -> Stability:
+def measure_stability(
+    search: Search, count: int, owners: Ints, unaided: bool = False, needed: float = -1.0
+) -> Stability:
     """Fit as many components and groups to bootstrap resamples, and compare the labels of all the rows.
 
-    `owners` are those of the search's best `count` components. If `unaided`, the fits see no priors.
+    `owners` are those of the search's best `count` components. If `unaided`, the fits see no priors. The
+    work stops early if the agreement is plainly less than is `needed`.
     """
     problem, groups = search.problem, int(owners.max()) + 1
     if groups == 1:
@@ -52,12 +61,15 @@ def measure_stability(search: Search, count: int, owners: Ints, unaided: bool = 
         return merge_components(resample, best.mixture, groups, groups)[survey(plain, best.mixture).labels]
 
     labels, weights = owners[survey(problem, mixture).labels], problem.rows.weights
-    repeats = map_chains(repeat, _RESAMPLES, problem, mixture.size)
-    everyone: list[Ints] = [np.arange(problem.size)] * _RESAMPLES
-    return Stability(
-        float(np.mean([adjusted_rand(labels, other, weights) for other in repeats])),
-        jaccard_stability(labels, everyone, repeats, groups, weights),
-    )
+    repeats = map_chains(repeat, _FIRST if needed > 0 else _RESAMPLES, problem, mixture.size)
+    agreements = [adjusted_rand(labels, other, weights) for other in repeats]
+    if max(agreements) >= needed - _HOPELESS:
+        done = len(repeats)
+        repeats += map_chains(lambda at: repeat(done + at), _RESAMPLES - done, problem, mixture.size)
+        agreements += [adjusted_rand(labels, other, weights) for other in repeats[done:]]
+    everyone: list[Ints] = [np.arange(problem.size)] * len(repeats)
+    overlaps = jaccard_stability(labels, everyone, repeats, groups, weights)
+    return Stability(float(np.mean(agreements)), overlaps, len(repeats) == _RESAMPLES)
 
 
 def _resample(problem: Problem, generator: np.random.Generator) -> Problem:

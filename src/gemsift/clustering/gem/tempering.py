@@ -20,6 +20,9 @@ _GRACE, _STRANDED = 3, 3.0
 _NOISY_ROWS = 300
 #: Changes in the objective below this mean the same optimum.
 SAME = 0.5
+# An optimum that so many chains reach on their own, to within this, needs only a short look around. With
+# fewer rows than this, a long look is cheap and chance makes many optima.
+_WITNESSES, _NEAR, _FEWEST_CONFIRMED = 3, 3 * SAME, 1000
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,9 @@ def temper(
     """Run one chain from each start."""
     replicas = sorted(starts, key=lambda replica: -replica.state.objective)
     generators, temperatures = generator.spawn(len(replicas)), plan.temperatures
-    best, idle = replicas[0], 0
+    best, idle, confirmed = replicas[0], 0, -math.inf
+    witnesses = _WITNESSES + len(replicas) - len(set(replicas))  # Copies of one start count once.
+    hasty = plan.relocate and plan.patience < plan.rounds and problem.size >= _FEWEST_CONFIRMED
     traces, exchanges = [[replica.state.objective for replica in replicas]], np.zeros(len(replicas) - 1)
 
     def advance(chain: int) -> Replica:
@@ -91,6 +96,9 @@ def temper(
         leader = max(replicas, key=lambda replica: replica.state.objective)
         idle = 0 if leader.state.objective > best.state.objective + SAME else idle + 1
         best = leader if leader.state.objective > best.state.objective else best
+        near = sum(replica.state.objective > best.state.objective - _NEAR for replica in replicas)
+        if hasty and len(traces) <= _GRACE and near >= witnesses:
+            confirmed = best.state.objective + _NEAR
         # From the hottest down, so that a find can reach the cold chain in one round.
         for cold in reversed(range(len(replicas) - 1)):
             gain = replicas[cold + 1].state.objective - replicas[cold].state.objective
@@ -100,6 +108,8 @@ def temper(
         if plan.relocate and len(traces) >= _GRACE:
             _rescue(replicas, temperatures)
         traces.append([replica.state.objective for replica in replicas])
+        if idle >= plan.patience // 3 and best.state.objective < confirmed:
+            break
     return Tempered(best, np.array(traces), exchanges / max(len(traces) - 1, 1))
 
 
