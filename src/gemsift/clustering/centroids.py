@@ -23,8 +23,8 @@ def nearest_centres(vectors: Floats, directions: Floats) -> Ints:
 
 def keep_groups(labels: Ints, previous: Ints, count: int) -> Ints:
     """`labels`, except that a group left with no rows keeps those it had in `previous`."""
-    while len(empty := np.setdiff1d(previous, np.flatnonzero(np.bincount(labels, minlength=count)))):
-        labels = np.where(np.isin(previous, empty), previous, labels)
+    while (emptied := (np.bincount(labels, minlength=count) == 0)[previous]).any():
+        labels = np.where(emptied, previous, labels)
     return labels
 
 

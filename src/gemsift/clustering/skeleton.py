@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from gemsift.clustering.centroids import nearest_centres, polish
 from gemsift.clustering.ward import Merges, ward
-from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.arrays import Floats, Ints, squared_lengths, unit_rows
 from gemsift.compute.dense import dense_product, principal_axes
 from gemsift.compute.sparse import group_sums, sparse_product
 from gemsift.features.neighbours import Neighbours
@@ -48,7 +48,7 @@ def round_count(documents: int) -> int:
 def average(vectors: Floats, graph: csr_matrix, rounds: int) -> Floats:
     """Replace each vector, `rounds` times, by the mean direction of those it is linked with."""
     for _ in range(rounds):
-        vectors = unit_rows(sparse_product(graph, vectors))
+        vectors = unit_rows(sparse_product(graph, vectors), in_place=True)
     return vectors
 
 
@@ -86,7 +86,7 @@ def build_skeleton(vectors: Floats, count: int = LEAVES) -> Skeleton:
         leaves = polish(vectors, leaves, count, 1)
     sizes = np.bincount(leaves)
     merges = ward(group_sums(vectors, leaves, len(sizes)) / sizes[:, None], sizes)
-    total = np.square(vectors - vectors.mean(axis=0)).sum(dtype=np.float64)
+    total = squared_lengths(vectors - vectors.mean(axis=0)).sum(dtype=np.float64)
     return Skeleton(vectors, leaves, merges, merges.explained(float(total)))
 
 
@@ -99,8 +99,8 @@ def inner_skeleton(vectors: Floats, neighbours: Neighbours, rows: Ints, parts: i
 def best_count(explained: Floats, documents: int, least: int, most: int, fine: bool = False) -> int:
     """The k from `least` to `most` that maximises B + 0.12 ln B - 0.22 ln k.
 
-    B is the share of variance that k groups explain, less what they would explain by chance. For `fine` groups,
-    such as the themes of sentences, 0.16 takes the place of 0.22.
+    B is the share of variance that k groups explain, less what they would explain by chance. For `fine`
+    groups, such as the themes of sentences, 0.16 takes the place of 0.22.
     """
     counts = np.arange(least, min(most, len(explained)) + 1)
     if not len(counts):

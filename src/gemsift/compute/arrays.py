@@ -11,11 +11,11 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 
-def unit_rows(rows: Floats) -> Floats:
+def unit_rows(rows: Floats, *, in_place: bool = False) -> Floats:
     """Rows scaled to length 1. An all-zero row stays zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     lengths[lengths == 0] = 1
-    return rows / lengths[:, None]
+    return np.divide(rows, lengths[:, None], out=rows if in_place else None)
 
 
 def squared_lengths(rows: Any) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, offsets_of
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.dense import dense_product
 from gemsift.compute.jit import kernel
@@ -37,15 +37,19 @@ def sparse_product(left: Any, right: Floats) -> Floats:
     """`left @ right` for a valid CSR matrix, in `right`'s dtype. Each row is computed on its own."""
     if left.shape[1] != len(right):
         raise ValueError(f"Cannot multiply shapes {left.shape} and {right.shape}.")
+    return _product(left.indptr, left.indices, left.data, right)
+
+
+def _product(indptr: Ints, indices: Ints, data: Floats, right: Floats) -> Floats:
     right = np.ascontiguousarray(right)
-    indptr, indices = left.indptr.astype(np.int64), left.indices.astype(np.int32, copy=False)
-    data = left.data.astype(right.dtype, copy=False)
-    product = np.zeros((left.shape[0], right.shape[1]), right.dtype)
+    indptr, indices = indptr.astype(np.int64), indices.astype(np.int32, copy=False)
+    data = data.astype(right.dtype, copy=False)
+    product = np.zeros((len(indptr) - 1, right.shape[1]), right.dtype)
 
     def multiply(rows: slice) -> None:
         _multiply(indptr[rows.start : rows.stop + 1], indices, data, right, product[rows])
 
-    map_blocks(multiply, len(product), max(1, len(product) * _BLOCK_VALUES // max(left.nnz, 1)))
+    map_blocks(multiply, len(product), max(1, len(product) * _BLOCK_VALUES // max(indptr[-1], 1)))
     return product
 
 
@@ -75,13 +79,26 @@ def any_product(left: Any, right: Floats) -> Floats:
 
 def group_sums(rows: Floats, labels: Ints, count: int) -> Floats:
     """(count, columns) the sum of the rows that carry each label."""
-    return sparse_product(indicator(labels, count), rows)
+    if len(labels) != len(rows):
+        raise ValueError(f"There are {len(rows):,} rows but {len(labels):,} labels.")
+    indptr, members = _by_label(labels, count)
+    return _product(indptr, members, np.ones(len(members), rows.dtype), rows)
 
 
 def indicator(labels: Ints, count: int) -> csr_matrix:
     """(count, rows) ones where a row carries a label. Rows labelled -1 carry none."""
+    indptr, members = _by_label(labels, count)
+    return csr_matrix((np.ones(len(members), np.float32), members, indptr), (count, len(labels)))
+
+
+def _by_label(labels: Ints, count: int) -> tuple[Ints, Ints]:
+    """Where each label's rows start, and those rows, rising."""
     rows = np.flatnonzero(labels >= 0)
-    return csr_matrix((np.ones(len(rows), np.float32), (labels[rows], rows)), (count, len(labels)))
+    sizes = np.bincount(own := labels[rows].astype(np.int64, copy=False), minlength=count)
+    if len(sizes) > count:
+        raise ValueError(f"There is a label {len(sizes) - 1:,} among {count:,} groups.")
+    # NumPy sorts short integers in linear time.
+    return offsets_of(sizes), rows[np.argsort(own.astype(np.min_scalar_type(count)), kind="stable")]
 
 
 @kernel

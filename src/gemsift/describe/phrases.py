@@ -83,11 +83,8 @@ def _phrases(words: Words, labels: Ints, tops: list[TopTerms]) -> list[Phrases]:
     sizes, rows = np.array([len(own) for own in read]), np.concatenate(read)
     units = _units(words, rows, np.repeat(np.arange(len(read)), sizes), tops)
     runs: list[list[Run]] = [[] for _ in tops]
-    for length, starts in _runs(units, np.maximum(_LEAST_SHARE * sizes, 2)):
-        whole = starts[units.closes[starts + length - 1]]
-        if 2 * len(whole) > len(starts):
-            stems = tuple(units.stems[starts[0] : starts[0] + length].tolist())
-            runs[units.groups[starts[0]]].append((stems, whole))
+    for group, run in _runs(units, np.maximum(_LEAST_SHARE * sizes, 2)):
+        runs[group].append(run)
     closeness = np.minimum(_SENTENCE / np.diff(words.terms.tokens.offsets)[rows].clip(1), _SCATTERED)
     spans = pairwise(offsets_of(sizes).tolist())
     return [
@@ -115,11 +112,11 @@ def _candidates(
     owners = np.repeat(np.arange(len(runs)), [len(stems) for stems, _ in runs])
     spelling[owners, np.searchsorted(terms, [stem for stems, _ in runs for stem in stems])] = 1
     usage = (spelling @ held == spelling.sum(axis=1, keepdims=True)) * closeness[documents]
-    for row, (_, starts) in enumerate(runs):
-        usage[row, units.documents[starts] - documents.start] = 1
-    return Phrases(
-        [stems for stems, _ in runs], terms, spelling, usage, [starts for _, starts in runs], units.tokens
-    )
+    starts = [own for _, own in runs]
+    if runs:
+        users = units.documents[np.concatenate(starts)] - documents.start
+        usage[np.repeat(np.arange(len(runs)), list(map(len, starts))), users] = 1
+    return Phrases([stems for stems, _ in runs], terms, spelling, usage, starts, units.tokens)
 
 
 def _wording(words: Words, use: list[int]) -> str:
@@ -199,8 +196,8 @@ class _Level:
     common: Flags
 
 
-def _runs(units: _Units, least: Floats) -> Iterator[tuple[int, Ints]]:
-    """The length of each whole run that `least` of a group's documents use, and its first start in each."""
+def _runs(units: _Units, least: Floats) -> Iterator[tuple[int, Run]]:
+    """Each whole run that `least` of a group's documents use, with that group and its first start in each."""
     levels = _levels(units, least)
     for length, (level, longer) in enumerate(zip_longest(levels, levels[1:]), 1):
         kept = level.common.copy()
@@ -208,11 +205,14 @@ def _runs(units: _Units, least: Floats) -> Iterator[tuple[int, Ints]]:
             continued = np.zeros(len(units.stems) + 1)
             continued[longer.starts + shift] = (longer.counts * longer.common)[longer.runs]
             kept[level.runs[continued[level.starts] >= _FRAGMENT_SHARE * level.counts[level.runs]]] = False
-        starts, bounds = (
-            level.starts[level.firsts],
-            offsets_of(np.bincount(level.runs[level.firsts])).tolist(),
-        )
-        yield from ((length, starts[bounds[run] : bounds[run + 1]]) for run in np.flatnonzero(kept).tolist())
+        closed = level.firsts & units.closes[level.starts + length - 1]
+        uses, closings = (np.bincount(level.runs[own], minlength=len(kept)) for own in (level.firsts, closed))
+        kept &= 2 * closings > uses
+        starts, bounds = level.starts[closed & kept[level.runs]], offsets_of(closings[kept])
+        firsts = starts[bounds[:-1]]
+        stems = map(tuple, units.stems[firsts[:, None] + np.arange(length)].tolist())
+        parts = (starts[start:end] for start, end in pairwise(bounds.tolist()))
+        yield from zip(units.groups[firsts].tolist(), zip(stems, parts, strict=True), strict=True)
 
 
 def _levels(units: _Units, least: Floats) -> list[_Level]:

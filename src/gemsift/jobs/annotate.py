@@ -26,7 +26,6 @@ from gemsift.jobs.options import (
     checked_stemmer,
     with_paths,
 )
-from gemsift.jobs.request import Progress
 from gemsift.language.conllu import CONLLU_MARK
 from gemsift.language.detection import detect_languages
 from gemsift.language.facts import read_facts
@@ -38,7 +37,6 @@ from gemsift.language.tokens import tokenize
 from gemsift.reading import Data, Records, choose_columns, join_texts, read_records
 from gemsift.results.annotations import Annotations, Record, entity_fields, relation_fields, sentence_fields
 from gemsift.results.entities import GRAPH_MARK
-from gemsift.results.model import BLOCK_DOCUMENTS
 from gemsift.storage import write_files
 from gemsift.targets import opening, refuse_foreign, refuse_overwriting
 
@@ -51,6 +49,8 @@ _OPENINGS = {
     _GRAPHML: re.compile(rb"(?s).*" + GRAPH_MARK),
 }
 _OTHER_FORMATS = frozenset({".csv", ".tsv", ".xlsx", ".parquet", ".xml", ".html", ".gz", ".graphml"})
+# Documents from which the language is judged.
+_LANGUAGE_SAMPLE = 20_000
 
 
 @fork_safe
@@ -67,7 +67,7 @@ def annotate(
     language: str | None = None,
     stemmer: str = "snowball",
     jobs: int | None = None,
-    progress: Progress | None = None,
+    progress: Callable[[str], None] | None = None,
 ) -> Annotations:
     """Annotate each document with a spaCy model.
 
@@ -181,7 +181,7 @@ def _main_language(texts: list[str], records: Records, language: str | None) -> 
     """Its code, and a note if there are others."""
     if language is not None:
         return lexicon(language).code, []
-    sample = gather_corpus(texts, records.readable, None, 0).texts[:BLOCK_DOCUMENTS]
+    sample = gather_corpus(texts, records.readable, None, 0).texts[:_LANGUAGE_SAMPLE]
     main, *others = map(lexicon, detect_languages(tokenize(sample)))
     note = (
         f"Some documents are in {' or '.join(other.name for other in others)}, but all were read as "

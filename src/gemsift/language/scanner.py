@@ -106,7 +106,8 @@ def _word_end(data: Bytes, start: int, classes: Bytes, in_compound: bool) -> int
 @kernel
 def _split(data: Bytes, classes: Bytes, starts: Ints, ends: Ints, gaps: Bytes, offsets: Ints) -> None:
     """Fill the spans and gaps of every word. Web addresses, e-mail addresses and @handles are skipped."""
-    at, count = 0, 0
+    # Were `at` to start as a literal, Numba would compile each kernel that it is passed to twice.
+    at, count = int(np.int64(0)), 0
     for document in range(1, len(offsets)):
         gap, unspaced_from = GAP_BREAK, count
         while data[np.uint64(at)]:

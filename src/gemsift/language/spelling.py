@@ -32,7 +32,7 @@ class Spelling:
     def form(self, form: int) -> str:
         """A form as it is usually written, without the l' or 's that it has lost."""
         written, folded = self._words[self._usual_words[form]], self._forms[form]
-        if "'" in folded:
+        if "'" in folded or ("'" not in written and "’" not in written):
             return written
         return max(
             written.replace("’", "'").split("'"), key=lambda part: (part.casefold() == folded, len(part))
