@@ -27,14 +27,21 @@ from gemsift.compute.arrays import Floats, Ints, unit_rows
 from gemsift.compute.blocks import map_items
 from gemsift.compute.sparse import group_sums, sparse_product
 from gemsift.features.neighbours import Neighbours, nearest_neighbours
+from gemsift.features.shared_terms import rerank
 from gemsift.features.space import Features
 
 # Each resample holds the share of distinct documents that a bootstrap draw would.
 _RESAMPLES, _RESAMPLE_SHARE = 8, 0.65
+# Of more documents than this, fewer resamples find the same groups.
+_MANY, _RESAMPLES_OF_MANY = 3000, 5
 # Other methods take longer, so they are run again on fewer.
 _METHOD_RESAMPLES = 3
 # The most groups that are found unasked: half the leaves.
 _MOST_FOUND = LEAVES // 2
+# So many near documents are looked at for each neighbour that is kept.
+_CANDIDATES = 1.5
+# In a smaller collection, a shared term is as often an accident.
+_LEAST_RERANKED = 1000
 _DOCUMENTS_A_GROUP = 3
 _POLISH_ROUNDS = 3
 # "You cannot turn it off" means more beside its neighbours. At 0.45, a record's themes run together.
@@ -89,7 +96,12 @@ class Graph:
         links = link_count(len(features.vectors))
         vectors = features.vectors if holders is None else _in_context(features.vectors, holders)
         # Enough neighbours that a resample still has `links` of them.
-        neighbours = nearest_neighbours(vectors, -(-3 * links // 2))
+        count = -(-3 * links // 2)
+        if holders is None and len(vectors) >= _LEAST_RERANKED:
+            candidates = nearest_neighbours(vectors, round(_CANDIDATES * count))
+            neighbours = rerank(candidates, features.weights, count)
+        else:
+            neighbours = nearest_neighbours(vectors, count)
         reduced = smooth_axes(vectors, neighbours.graph(links))
         return Graph(features, cache(counts), neighbours, reduced, holders is not None)
 
@@ -226,7 +238,8 @@ def _tightest(averaged: Floats, samples: list[Ints], cuts: list[Ints]) -> tuple[
 
 def _resamples(documents: int, seed: int) -> list[Ints]:
     generator, size = np.random.default_rng(seed), max(1, round(_RESAMPLE_SHARE * documents))
-    return [generator.permutation(documents)[:size] for _ in range(_RESAMPLES)]
+    count = _RESAMPLES if documents <= _MANY else _RESAMPLES_OF_MANY
+    return [generator.permutation(documents)[:size] for _ in range(count)]
 
 
 def _count(skeletons: list[Skeleton], documents: int, fine: bool) -> int:
