@@ -71,8 +71,18 @@ def _standing(thin: bool, stands: int) -> str | None:
 
 def _cells(table: Breakdown, names: dict[int, str]) -> pl.DataFrame:
     rows = [
-        (line.group, names[line.group], level.name, own.count, level.overall.count)
-        + (own.share, own.share_low, own.share_high, own.rate, _standing(own.thin, own.stands))
+        (
+            line.group,
+            names[line.group],
+            level.name,
+            own.count,
+            level.overall.count,
+            own.share,
+            own.share_low,
+            own.share_high,
+            own.rate,
+            _standing(own.thin, own.stands),
+        )
         for line in table.lines
         for level, own in zip(table.levels, line.cells, strict=True)
     ]
@@ -82,8 +92,15 @@ def _cells(table: Breakdown, names: dict[int, str]) -> pl.DataFrame:
 
 def _means(table: Breakdown, names: dict[int, str]) -> pl.DataFrame:
     rows = [
-        (line.group, names[line.group], own.rows, own.value, own.low, own.high)
-        + (_standing(own.thin, line.stands),)
+        (
+            line.group,
+            names[line.group],
+            own.rows,
+            own.value,
+            own.low,
+            own.high,
+            _standing(own.thin, line.stands),
+        )
         for line in table.lines
         if (own := line.mean)
     ]
@@ -92,8 +109,17 @@ def _means(table: Breakdown, names: dict[int, str]) -> pl.DataFrame:
 
 def _series(timeline: Timeline, names: dict[int, str]) -> pl.DataFrame:
     rows = [
-        (series.group, names.get(series.group or 0, series.measure), series.verdict, period.start)
-        + (own.count, own.rows, own.value, own.low, own.high)
+        (
+            series.group,
+            names.get(series.group or 0, series.measure),
+            series.verdict,
+            period.start,
+            own.count,
+            own.rows,
+            own.value,
+            own.low,
+            own.high,
+        )
         for series in timeline.series
         for period, own in zip(timeline.periods, series.points, strict=True)
     ]

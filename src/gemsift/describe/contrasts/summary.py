@@ -69,11 +69,12 @@ def limits(
     """Those of the records as a whole, then of the dates, then of the other columns."""
     if voice.among is not None:
         yield (
-            f"Only the {voice.nouns} where {voice.among} were read. Every share is of those, "
+            f"Only the {voice.nouns} where {voice.among} were grouped. Every share is of those, "
             "so none says how common something is among the rest, or overall."
         )
     if sample.ungrouped:
-        yield f"The shares leave out {voice.count(sample.ungrouped)} without a group."
+        why = "without a group" if voice.among is None else "outside that condition or without a group"
+        yield f"The shares leave out {voice.count(sample.ungrouped)} {why}."
     if len(sample.members.rows) > len(sample):
         yield f"One {voice.noun} can be in several groups, so the shares add up to more than 100%."
     if found.repeats:
