@@ -170,7 +170,7 @@ def _write(book: Any, name: str, columns: list[pl.Series], is_input: bool) -> No
     share, wrapped = book.add_format({"num_format": "0.0%"}), book.add_format({"text_wrap": True})
     for at, column in enumerate(columns):
         is_text = column.dtype == pl.String
-        lengths = column.head(200).str.len_chars().drop_nulls() if is_text else []
+        lengths: list[int] = column.head(200).str.len_chars().drop_nulls().to_list() if is_text else []
         width = max(len(column.name) + 4, 9, *(length + 2 for length in lengths))
         look = None if is_input else share if column.name in _SHARES else wrapped if is_text else None
         sheet.set_column(at, at, min(width, 60 if is_input else 110), look)

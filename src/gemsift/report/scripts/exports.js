@@ -40,6 +40,8 @@ async function partImage(part) {
   for (let box = part.parentElement; box !== document.documentElement; box = box.parentElement) {
     const shell = box.cloneNode(false);
     shell.style.display = "contents";
+    // Without a summary, a fold would draw one of its own.
+    if (shell.matches("details")) shell.append(Object.assign(document.createElement("summary"), { hidden: true }));
     shell.append(copy);
     copy = shell;
   }
