@@ -282,3 +282,26 @@ def test_a_guide_needs_its_own_model(example, folder, documents, tmp_path):
     gemsift.cluster(documents(5)[0], output=folder)
     with pytest.raises(InputError, match="another run's model"):
         gemsift.cluster(example, guide=guide, output=folder)
+
+
+def test_the_parts_of_a_split_group_keep_its_pins_and_bans(first):
+    one = first.groups[0]
+    parted = first.pin(one.examples[4]).ban(one.examples[:2]).split(1)
+    for result in (parted, parted.rename(1, "A")):
+        assert one.examples[4] in [group.examples[0] for group in result.groups]
+        assert {row for group in result.groups for row in group.examples}.isdisjoint(one.examples[:2])
+
+
+def test_ids_that_repeat_give_way_to_row_numbers(documents):
+    result = gemsift.cluster({"ref": ["a", "b"] * 60, "text": documents(30)[0]}, id="ref")
+    assert result.guide.id is None
+    with pytest.raises(InputError, match="different records have the id"):
+        result.move("a", 1)
+
+
+def test_a_new_subject_is_flagged_though_it_is_near_a_known_one(table, first):
+    verbs, kinds = ("mishears", "ignores", "garbles", "mocks"), ("new", "smart", "silly", "beta", "latest")
+    new = [f"The {kind} voice assistant {verb} my accent when I dictate" for kind in kinds for verb in verbs]
+    result = gemsift.cluster(pl.concat([table, pl.DataFrame({"text": new})], how="diagonal"), guide=first)
+    assert result.changes.unfitting == 20
+    assert "voice" in result.changes.stray_terms

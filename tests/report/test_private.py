@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 
 import gemsift
-from gemsift.jobs.request import LEFT_OUT
-from gemsift.report import records, render_report
+from gemsift.report import render_report
 
 
 def planted(example, tmp_path, file, **options):
@@ -44,7 +43,6 @@ def test_rows_that_where_left_out_are_not_embedded(example, embedded):
         embedded(render_report(grouping)),
         grouping.assignments.filter(pl.col("rating").cast(int) <= 2),
     )
-    assert records.LEFT_OUT == LEFT_OUT
     assert data["documents"]["row"] == kept["row"].to_list()
     for category in data["categories"]:
         for code, value, group in zip(category["codes"], kept[category["name"]], kept["group"], strict=True):

@@ -73,7 +73,7 @@ def gather_findings(
         text_terms=text_terms,
         families=None if families is None or count <= MOST_AT_TOP else families[order],
         search=_search_record(sorter, segments, fitter, numbers),
-        pinned=tuple(tuple(following.pinned(label, labels)) if following else () for label in order),
+        pinned=tuple(tuple(following.pinned(label)) if following else () for label in order),
         banned=np.isin(
             evidence.hashes[sample], evidence.hashes[following.wishes.banned] if following else []
         ),

@@ -12,11 +12,11 @@ from gemsift import __version__
 from gemsift.clustering.methods import GEM
 from gemsift.features.space import GIVEN, LSI
 from gemsift.jobs.fitting import Fit
-from gemsift.jobs.request import LEFT_OUT, Request, Settings
+from gemsift.jobs.request import Request, Settings
 from gemsift.language.lexicons import lexicon
 from gemsift.reading.wording import counted, listed
 from gemsift.report.wording import FAIR_FROM, share
-from gemsift.results.grouping import Group, Run
+from gemsift.results.grouping import LEFT_OUT, Group, Run
 from gemsift.results.model import BLOCK_DOCUMENTS
 from gemsift.results.table_model import Evidence, TableSorter
 

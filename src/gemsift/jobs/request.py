@@ -17,8 +17,6 @@ from gemsift.results.model import Codebook
 from gemsift.results.model_file import AnySorter
 from gemsift.results.segments import Segmentation
 
-LEFT_OUT = "left out by --where"
-
 Progress = Callable[[str], None]
 Clustering = tuple[AnySorter, Codebook, Grouping | Segmentation]
 

@@ -9,7 +9,7 @@ import polars as pl
 from gemsift.clustering.methods import GEM, GRAPH
 from gemsift.errors import InputError
 from gemsift.jobs.guiding.linking import Linked
-from gemsift.jobs.request import LEFT_OUT, Request, Settings
+from gemsift.jobs.request import Request, Settings
 from gemsift.reading import Columns, Records, choose_columns
 from gemsift.reading.columns import find_column
 from gemsift.reading.guide import DOCUMENT, SENTENCE, Guide
@@ -17,6 +17,7 @@ from gemsift.reading.measurements import learn_known, read_outcome
 from gemsift.reading.merged_values import merge_values
 from gemsift.reading.where import select_rows
 from gemsift.reading.wording import counted, excerpt
+from gemsift.results.grouping import LEFT_OUT
 from gemsift.results.table_model import TableSorter
 
 

@@ -64,7 +64,7 @@ def remember(request: Request, sorter: AnySorter, codebook: Codebook, judged: Ju
         model_id="",
         where=request.settings.where or "",
         unit=SENTENCE if request.settings.unit == SENTENCE else "",
-        id=request.columns.id or ("" if has_rows else None),
+        id=request.columns.id if run_ids(request) is not None else "" if has_rows else None,
         groups=tuple(replace(entry, places={}) for entry in entries),
         places={},
     )

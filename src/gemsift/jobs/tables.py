@@ -49,15 +49,14 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
 
     progress("Finding the segments")
     units, fitter_of = Units([], np.arange(len(evidence.usable))), partial(_fitter, request, evidence, space)
-    settled = follow_table(request, units, evidence, fitter_of) if request.linked else None
-    following = settled.following if settled else None
+    following = follow_table(request, units, evidence, fitter_of) if request.linked else None
     entries = following.entries if following else [Entry(name=name) for name in request.known.names]
     rows = units.owners if evidence.usable.all() else np.flatnonzero(evidence.usable)
-    kinds = (settled.labels if settled else evidence.known)[rows] if entries else None
+    kinds = (following.labels if following else evidence.known)[rows] if entries else None
     # The last kind is that of the rows whose group is -1.
     prior = one_hot(np.arange(len(entries) + 1), len(entries)) if entries else np.zeros((len(rows), 0))
-    fitter = fitter_of(rows, prior, len(entries) if settled else settings.k, kinds)
-    segments = find_segments(fitter, unaided=bool(settled))
+    fitter = fitter_of(rows, prior, len(entries) if following else settings.k, kinds)
+    segments = find_segments(fitter, unaided=bool(following))
 
     progress("Assigning the rows")
     model = segments.fitted.model
@@ -78,7 +77,7 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     portrait = describe_segments(findings)
     del findings
     names, families = zip(*((group.name, group.family) for group in portrait.groups), strict=True)
-    field = None if settled else request.known.field
+    field = None if following else request.known.field
     codebook = remember(
         request,
         sorter,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gemsift.reading.wording import counted
-from gemsift.report.render import _assets, _render
+from gemsift.report.templating import assets_of, fill
 from gemsift.results.classifier import Assessment, Training
 
 #: In every report, so that a later run knows the file as one that it may replace.
@@ -57,12 +57,12 @@ def render_training(training: Training) -> str:
         "mistakes": assessment.confusions(_MOST_MISTAKES) if assessment else [],
         "suspects": training.suspects[:_MOST_SUSPECTS],
     }
-    return _render("classifier/report.html", context | _assets(_STYLES, ()))
+    return fill("classifier/report.html", context | assets_of(_STYLES, ()))
 
 
 def render_training_summary(training: Training) -> str:
     """The headline and the classes as an HTML fragment with no scripts, for notebooks."""
-    return _render("classifier/summary.html", {"run": training, "headline": headline(training)})
+    return fill("classifier/summary.html", {"run": training, "headline": headline(training)})
 
 
 def _confusable_order(assessment: Assessment) -> list[int]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gemsift.reading.guide import ROW_FIELDS, Guide
 from gemsift.report import records
-from gemsift.results.grouping import Grouping
+from gemsift.results.grouping import LEFT_OUT, Grouping
 from gemsift.results.guide_text import guide_text
 from gemsift.results.segments import Segmentation
 
@@ -130,7 +130,7 @@ def _documents(grouping: Grouping, categories: int) -> pl.DataFrame:
         overhead += pl.Series(SENTENCE_BYTES * np.bincount(grouping.sentences["row"].to_numpy())[1:])
     text = pl.col("text").str
     table = table.with_columns(characters=text.len_chars(), bytes=text.len_bytes(), overhead=overhead)
-    return table.filter(pl.col("note").ne_missing(records.LEFT_OUT))
+    return table.filter(pl.col("note").ne_missing(LEFT_OUT))
 
 
 def _sentences(grouping: Grouping, points: pl.DataFrame) -> pl.DataFrame | None:

@@ -13,9 +13,6 @@ from gemsift.results.grouping import Grouping
 from gemsift.results.review import Stray
 from gemsift.results.segments import Segmentation
 
-#: The note of a row that --where did not pick. Such rows stay out of the page.
-LEFT_OUT = "left out by --where"
-
 
 def verdicts(table: pl.DataFrame, *places: str) -> pl.DataFrame:
     """What became of each record or sentence."""

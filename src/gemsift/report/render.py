@@ -1,28 +1,21 @@
-"""Fill the templates, and gather them with the styles and scripts into one file."""
+"""Gather the sections of a report, with their styles and scripts, into one file."""
 
-import base64
-import hashlib
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gemsift.reading.guide import SENTENCE
-from gemsift.reading.wording import counted
-from gemsift.report import outcomes, wording
+from gemsift.report import outcomes
 from gemsift.report.blocks import draw_blocks
 from gemsift.report.colors import group_colors
 from gemsift.report.payload import bare_payload, build_payload, editable
 from gemsift.report.private import without_records
-from gemsift.report.records import LEFT_OUT
 from gemsift.report.relations import draw_graph
 from gemsift.report.review import review_sections
 from gemsift.report.segments import segment_parts
-from gemsift.results.grouping import Grouping
+from gemsift.report.templating import assets_of, fill
+from gemsift.results.grouping import LEFT_OUT, Grouping
 from gemsift.results.segments import Segmentation
-from gemsift.results.values import clip
 
 # The cards and the data share this. What is left of 10 MB, a common limit for attachments,
 # holds the styles, the scripts and the top of the page.
@@ -51,7 +44,7 @@ def render_report(grouping: Grouping | Segmentation, *, records: bool = True) ->
 
 def _text_report(grouping: Grouping, records: bool) -> str:
     context = _page_context(grouping, records)
-    cards, sections = Markup(_render("cards.html", context)), _method_sections(grouping, context)
+    cards, sections = Markup(fill("cards.html", context)), _method_sections(grouping, context)
     if records:
         used = sum(len(part.encode()) for part in (cards, *sections.values(), *context["review"].values()))
         payload = build_payload(grouping, context["colors"], CONTENT_BYTES - used)
@@ -59,15 +52,15 @@ def _text_report(grouping: Grouping, records: bool) -> str:
         payload = bare_payload(grouping, context["colors"], records)
     scripts = (*SHARED_SCRIPTS, *(EXPLORER_SCRIPTS if records else ()), "main")
     parts = {"cards": cards, "payload": payload, "sections": sections}
-    return _render("report.html", context | parts | _assets((*STYLES, *sections, "print"), scripts))
+    return fill("report.html", context | parts | assets_of((*STYLES, *sections, "print"), scripts))
 
 
 def _table_report(segmentation: Segmentation, records: bool) -> str:
     context = _page_context(segmentation, records)
     parts = segment_parts(segmentation, context["colors"], records)
     parts["payload"] = bare_payload(segmentation, context["colors"], records)
-    assets = _assets((*SEGMENT_STYLES, "print"), (*SHARED_SCRIPTS, "main"))
-    return _render("segments/report.html", context | parts | assets)
+    assets = assets_of((*SEGMENT_STYLES, "print"), (*SHARED_SCRIPTS, "main"))
+    return fill("segments/report.html", context | parts | assets)
 
 
 def _page_context(grouping: Grouping | Segmentation, records: bool) -> dict[str, Any]:
@@ -90,12 +83,12 @@ def _method_sections(grouping: Grouping, context: dict[str, Any]) -> dict[str, M
         own["blocks"] = {"matrix": grouping.matrix, "picture": draw_blocks(grouping.matrix)}
     if grouping.graph:
         own["relations"] = {"graph": grouping.graph, "drawing": draw_graph(grouping.graph)}
-    return {name: Markup(_render(f"{name}.html", context | parts)) for name, parts in own.items()}
+    return {name: Markup(fill(f"{name}.html", context | parts)) for name, parts in own.items()}
 
 
 def render_summary(grouping: Grouping | Segmentation) -> str:
     """Return a table of the groups as an HTML fragment with no scripts, for notebooks."""
-    return _render("summary.html", _context(grouping))
+    return fill("summary.html", _context(grouping))
 
 
 def _context(grouping: Grouping | Segmentation) -> dict[str, Any]:
@@ -121,45 +114,3 @@ def _context(grouping: Grouping | Segmentation) -> dict[str, Any]:
         "outcome": found[0] if len(found) == len(grouping.groups) else None,
         "outcome_axis": outcomes.shared_axis(found),
     }
-
-
-def _assets(styles: tuple[str, ...], scripts: tuple[str, ...]) -> dict[str, Any]:
-    script = _bundle("scripts", scripts, "js")
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return {"style": _bundle("styles", styles, "css"), "script": script, "script_hash": Markup(digest)}
-
-
-def _render(template: str, context: dict[str, Any]) -> str:
-    return _environment().get_template(template).render(context)
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("gemsift.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        # Folding constants costs more in compiling than it saves in one render.
-        optimized=False,
-    )
-    environment.filters.update(
-        clip=clip,
-        counted=counted,
-        number=wording.number,
-        outcome_figure=outcomes.outcome_figure,
-        percent=wording.percent,
-        share=wording.share,
-        stability_figure=wording.stability_figure,
-        stability_word=wording.stability_word,
-        whisker=outcomes.whisker,
-    )
-    environment.globals.update(STABLE_FROM=wording.STABLE_FROM, FAIR_FROM=wording.FAIR_FROM)
-    return environment
-
-
-@cache
-def _bundle(folder: str, names: tuple[str, ...], suffix: str) -> Markup:
-    root = files("gemsift.report") / folder
-    return Markup("\n".join((root / f"{name}.{suffix}").read_text(encoding="utf-8") for name in names))

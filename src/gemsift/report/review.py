@@ -1,7 +1,7 @@
 """The evidence on the groups: findings, changes, contrasts, trends and the rows that fit least."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from markupsafe import Markup
 
 from gemsift.report.contrast_tables import FEWEST_SHARED, contrast_parts
 from gemsift.report.naming import Names
+from gemsift.report.templating import fill
 from gemsift.report.trend_charts import timeline_views
 from gemsift.results.grouping import OWN_COLUMNS, Grouping
 from gemsift.results.review import Changes, Stray
@@ -50,14 +51,7 @@ def review_sections(
     if records and review.least_fitting:
         own["strays"] = {"strays": _stray_table(grouping, review.least_fitting)}
     shared = context | {"contrasts": contrasts, "names": names, "readable": readable}
-    render = _renderer(context)
-    return {key: Markup(render(f"review/{key}.html", shared | parts)) for key, parts in own.items()}
-
-
-def _renderer(context: dict[str, Any]) -> Callable[[str, dict[str, Any]], str]:
-    from gemsift.report.render import _render
-
-    return context.get("render", _render)
+    return {key: Markup(fill(f"review/{key}.html", shared | parts)) for key, parts in own.items()}
 
 
 def _change_parts(grouping: Grouping | Segmentation, changes: Changes, records: bool) -> dict[str, Any]:

@@ -13,6 +13,8 @@ from gemsift.results.structures import BlockMatrix, Taxon
 
 #: The columns of the assignments that come before the input's.
 OWN_COLUMNS = ("row", "group", "group_name", "family", "subgroup", "confidence", "note")
+#: The note of a row that a condition did not pick.
+LEFT_OUT = "left out by --where"
 #: A number, or as text a date in ISO form or a level.
 Value = float | str
 

@@ -15,6 +15,7 @@ from gemsift.jobs.fitting import Fit, Represented, as_partitioned, represent, so
 from gemsift.jobs.guiding.following import Earlier, Following, read_wishes
 from gemsift.jobs.guiding.plan import Plan, compact_labels, wanted_count
 from gemsift.jobs.guiding.rows import Wishes
+from gemsift.jobs.guiding.strangers import find_unfit
 from gemsift.jobs.request import Progress, Request
 from gemsift.language.answers import NO_THEME
 from gemsift.reading.wording import excerpt
@@ -87,9 +88,12 @@ def follow_documents(
     )
     earlier = None
     if request.linked.model:
-        unfit = _unfit(graph, represented.learned, old.fits, request.linked.model[1].memory.low_fits)
+        memory = request.linked.model[1].memory
+        known = corpus.places[np.isin(hashes, memory.row_hashes)[units.owners]]
+        unfit = find_unfit(graph, represented.learned, old.fits, memory.low_fits, known)
         earlier = Earlier(old.take(corpus.places).labels, np.append(unfit, False)[corpus.places], hashes)
-    return corpus, fitted, Following(plan, wishes, earlier, origins, parts, (*wishes.notes, *notes))
+    own = np.append(fitted.verdicts.labels, -1)[corpus.places]
+    return corpus, fitted, Following(plan, wishes, earlier, own, origins, parts, (*wishes.notes, *notes))
 
 
 def _ask(corpus: Corpus, units: Units, plan: Plan, wishes: Wishes, old: Verdicts) -> tuple[_Asked, list[str]]:
@@ -109,16 +113,6 @@ def _ask(corpus: Corpus, units: Units, plan: Plan, wishes: Wishes, old: Verdicts
     ]
     start = plan.inherited[old.labels]
     return _Asked(start, by_document(wishes.examples), fixed, old.sublabels, old.reasons == NO_THEME), notes
-
-
-def _unfit(graph: Graph, learned: Ints, fits: Floats, low_fits: tuple[float, float]) -> Flags:
-    """One document's cosine is noisy, but in a new subject the neighbours fit badly too."""
-    around = fits[learned]
-    for _ in range(2):
-        around = graph.links @ around / np.asarray(graph.links.sum(axis=1))[:, 0]
-    unfit = fits < low_fits[0]
-    unfit[learned] |= np.maximum(around, fits[learned]) < low_fits[1]
-    return unfit
 
 
 def _keywords(plan: Plan) -> Keywords:

@@ -9,6 +9,7 @@ from gemsift.compute.arrays import Flags, Ints
 from gemsift.features.units import Units
 from gemsift.jobs.guiding.plan import Plan, make_plan
 from gemsift.jobs.guiding.rows import RowFinder, Wishes
+from gemsift.jobs.ids import as_ids, is_id
 from gemsift.jobs.request import Request
 from gemsift.reading.columns import resolve_columns
 from gemsift.reading.guide import Entry
@@ -35,6 +36,7 @@ class Following:
     """A guide, and what became of its groups.
 
     Attributes:
+        labels: (units,) each one's in this run, or -1.
         origins: For each label of this run, its place in the plan, or -1 for a group that was found.
         parts: Whether each is a part of a split group.
     """
@@ -42,6 +44,7 @@ class Following:
     plan: Plan
     wishes: Wishes
     earlier: Earlier | None
+    labels: Ints
     origins: Ints
     parts: Flags
     notes: tuple[str, ...]
@@ -49,15 +52,26 @@ class Following:
     @property
     def entries(self) -> list[Entry]:
         """By label. A group that was found, or is a part, has no name yet."""
-        labels = zip(self.origins.tolist(), self.parts, strict=True)
-        return [
-            Entry() if at < 0 or part else replace(self.wishes.entries[at], split=0) for at, part in labels
-        ]
+        return [self._entry(label) for label in range(len(self.origins))]
 
-    def pinned(self, label: int, labels: Ints) -> list[int]:
-        """The units to quote for a label, given every unit's."""
+    def _entry(self, label: int) -> Entry:
+        if self.origins[label] < 0:
+            return Entry()
+        whole = self.wishes.entries[self.origins[label]]
+        if not self.parts[label]:
+            return replace(whole, split=0)
+        # A part keeps the pins and moves of its own records, and the first part all the bans.
+        pin, move = (
+            tuple(row for row in rows if (self.labels[self.wishes.units[row]] == label).all())
+            for rows in (whole.pin, whole.move)
+        )
+        first = label == (self.origins == self.origins[label]).argmax()
+        return Entry(pin=pin, move=move, ban=whole.ban if first else ())
+
+    def pinned(self, label: int) -> list[int]:
+        """The units to quote for a label."""
         asked = self.wishes.pinned[self.origins[label]] if self.origins[label] >= 0 else ()
-        return [unit for unit in asked if labels[unit] == label]
+        return [unit for unit in asked if self.labels[unit] == label]
 
     @property
     def empty(self) -> list[Entry]:
@@ -71,10 +85,8 @@ def read_wishes(request: Request, units: Units, hashes: Ints, usable: Flags) -> 
     linked, table = request.linked, request.given
     assert linked is not None
     guide, plan = linked.guide, _with_known(make_plan(linked), request.known.names)
-    ids = run_ids(request)
-    given = ids if guide.id is None else None
-    if guide.id:
-        given = table[resolve_columns(table, guide.id, guide.places.get("id", "id"))[0]]
+    ids, column = run_ids(request), request.columns.id if guide.id is None else guide.id
+    given = as_ids(table[resolve_columns(table, column, guide.places.get("id", "id"))[0]]) if column else None
     before = linked.model[1].memory.row_hashes if linked.model else None
     wishes = RowFinder(units, given, ids, hashes, before, usable).wishes(plan.entries)
     names = [name_key(entry.name) for entry in plan.entries]
@@ -89,7 +101,9 @@ def read_wishes(request: Request, units: Units, hashes: Ints, usable: Flags) -> 
 
 
 def run_ids(request: Request) -> pl.Series | None:
-    return None if request.columns.id is None else request.given[request.columns.id].cast(pl.String)
+    """The ids by which a written guide refers to records. None unless each record has its own."""
+    column = request.columns.id
+    return as_ids(request.given[column]) if column and is_id(request.given[column]) else None
 
 
 def _with_known(plan: Plan, names: tuple[str, ...]) -> Plan:

@@ -24,6 +24,7 @@ class Wishes:
         entries: The guide's, referring to the records as this run numbers them.
         fixed: Moved and pinned units, and examples at a strength of 1 or more.
         pinned: For each label, its units to quote.
+        units: Those of each reference in the entries.
     """
 
     entries: tuple[Entry, ...]
@@ -31,6 +32,7 @@ class Wishes:
     fixed: Ints
     pinned: tuple[tuple[int, ...], ...]
     banned: Flags
+    units: dict[str, Ints]
     notes: tuple[str, ...]
 
 
@@ -56,6 +58,7 @@ class RowFinder:
         examples, moved = np.full(len(self.units.owners), -1), np.full(len(self.units.owners), -1)
         banned, pinned, rewritten = np.zeros(len(moved), bool), [], []
         notes: list[str] = []
+        everyone: dict[str, Ints] = {}
         for label, entry in enumerate(entries):
             found = {name: self._find_all(entry, name, notes) for name in ROW_FIELDS}
             for name, labels in (("rows", examples), ("move", moved), ("pin", moved)):
@@ -66,13 +69,14 @@ class RowFinder:
                             name, f"row {reference} is also given to {other}. Keep it in one."
                         )
                     labels[units] = label
+            everyone |= {row: units for own in found.values() for row, units in own.items()}
             banned[[unit for units in found["ban"].values() for unit in units]] = True
             pinned.append(tuple(int(units[0]) for units in found["pin"].values()))
             rewritten.append(replace(entry, **{name: tuple(found[name]) for name in ROW_FIELDS}))  # type: ignore[arg-type]
         examples[(moved >= 0) & (moved != examples)] = -1
         firm = np.array([*(entry.strength >= 1 for entry in entries), False])[examples]
         fixed = np.where(firm, examples, moved)
-        return Wishes(tuple(rewritten), examples, fixed, tuple(pinned), banned, tuple(notes))
+        return Wishes(tuple(rewritten), examples, fixed, tuple(pinned), banned, everyone, tuple(notes))
 
     def _find_all(self, entry: Entry, name: str, notes: list[str]) -> dict[str, Ints]:
         found, lost = {}, []
@@ -84,7 +88,7 @@ class RowFinder:
             if record is None or not len(units):
                 lost.append(reference)
                 continue
-            own = str(record + 1) if self.ids is None else str(self.ids[record]).strip()
+            own = str(record + 1) if self.ids is None else self.ids[record]
             found[f"{own}:{sentence}" if sentence and self.units.numbers is not None else own] = np.array(
                 units
             )
@@ -140,7 +144,7 @@ class RowFinder:
     @cached_property
     def _id_texts(self) -> pl.Series:
         assert self.given_ids is not None
-        return self.given_ids.cast(pl.String).fill_null("").str.strip_chars()
+        return self.given_ids.fill_null("")
 
     @cached_property
     def _id_keys(self) -> pl.Series:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -35,15 +34,7 @@ _CONDITION = re.compile(r"[<>=≤≥≠]| (?:in ?[(\[]|is |contains |between )",
 Fit = Callable[[Ints, Floats, int | None], Fitter]
 
 
-@dataclass(frozen=True, eq=False)
-class Settled:
-    """Each record's label or -1, and what became of the guide."""
-
-    labels: Ints
-    following: Following
-
-
-def follow_table(request: Request, units: Units, evidence: Evidence, fitter_of: Fit) -> Settled:
+def follow_table(request: Request, units: Units, evidence: Evidence, fitter_of: Fit) -> Following:
     assert request.linked is not None
     earlier = _earlier(request)
     plan, wishes = read_wishes(
@@ -74,7 +65,7 @@ def follow_table(request: Request, units: Units, evidence: Evidence, fitter_of: 
             pieces[own] = _labels(fitter_of(rows[own], np.zeros((len(own), 0)), parts))
     labels = np.full(len(evidence.usable), -1)
     labels[rows], origins, are_parts = compact_labels(plan, steered, pieces, notes)
-    return Settled(labels, Following(plan, wishes, earlier, origins, are_parts, tuple(notes)))
+    return Following(plan, wishes, earlier, labels, origins, are_parts, tuple(notes))
 
 
 def _earlier(request: Request) -> Earlier | None:
