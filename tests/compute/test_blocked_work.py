@@ -126,5 +126,5 @@ def test_long_work_tells_the_time_left_and_stops_when_interrupted(monkeypatch):
 
 
 def test_dask_is_not_imported_without_a_cluster():
-    code = "import sys, gemsift; gemsift.index(['a red car']); assert not {'dask', 'distributed'} & {*sys.modules}"
+    code = "import sys, gemsift; gemsift.index(['a red car']); assert 'dask' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,12 +5,13 @@ import json
 import operator
 import os
 import pickle
+import re
 import socket
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,7 +51,8 @@ class Cluster:
     before_workers: str
 
     def processes(self):
-        return [own for command in self.commands for own in (command, *command.children(recursive=True))]
+        live = [command for command in self.commands if not has_ended(command)]
+        return [own for command in live for own in (command, *command.children(recursive=True))]
 
 
 def until(condition, seconds=60):
@@ -74,7 +76,16 @@ def refusal(**where):
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
-    folder, commands = tmp_path_factory.mktemp("dask"), []
+    with (
+        started(tmp_path_factory.mktemp("dask"), 2) as cluster,
+        dask_distributed.Client(cluster.address, set_as_default=False) as cluster.client,
+    ):
+        yield cluster
+
+
+@contextmanager
+def started(folder, count):
+    commands = []
     cluster = Cluster("", None, commands, "")
 
     def start(*arguments):
@@ -89,10 +100,11 @@ def running(tmp_path_factory):
         start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
         cluster.address = until(lambda: address_in(folder / "scheduler.json"))
         cluster.before_workers = refusal(scheduler=cluster.address)
-        for _ in range(2):
+        for _ in range(count):
             start("worker", cluster.address, "--nthreads", "1", "--memory-limit", "0")
-        with dask_distributed.Client(cluster.address, set_as_default=False) as cluster.client:
-            yield cluster
+        with dask_distributed.Client(cluster.address, set_as_default=False) as client:
+            client.wait_for_workers(count, timeout=60)
+        yield cluster
     finally:
         processes = cluster.processes()
         for process in processes:
@@ -323,6 +335,14 @@ def test_naive_bayes_is_identical_on_counts_and_tables(cluster, counts, table, s
     assert len(received) >= 12
 
 
+def test_the_manuals_example_runs(cluster, example, monkeypatch, received):
+    monkeypatch.chdir(root := example.parents[1])
+    code = re.findall(r"```py\n(.*?)```", (root / "docs" / "dask.md").read_text(), re.DOTALL)[0]
+    assert set(re.findall(r"tcp://[^\"]*", code)) == {"tcp://127.0.0.1:8786"}
+    exec(code.replace("tcp://127.0.0.1:8786", cluster.address), {})
+    assert received
+
+
 def test_a_worker_killed_while_it_holds_blocks_changes_nothing(cluster, counts, small_blocks, received):
     model = gemsift.PLSI(3, max_iter=6, init="random", beta=0.9)
     received.hooks[9] = lambda: kill_a_worker(cluster)
@@ -339,3 +359,17 @@ def test_a_worker_killed_mid_fit_loses_and_doubles_no_row(cluster, small_blocks,
     assert not received.hooks
     assert model._factors.parts["texts"].counts.sums.sum(axis=0).tolist() == [1] * 3000
     assert model.class_count_.tolist() == [1500, 1500]
+
+
+def test_a_cluster_that_dies_ends_the_job_with_an_error(tmp_path, monkeypatch):
+    for name in ("_LOOK_EVERY", "_GRACE"):
+        monkeypatch.setattr(workers, name, 0.1)
+    monkeypatch.setattr(connection, "_PATIENCE", 1)
+    with started(tmp_path, 1) as cluster, distributed(cluster.address):
+        for command, message in zip(
+            cluster.commands[::-1], ["Every Dask worker", "scheduler stopped"], strict=True
+        ):
+            for process in (command, *command.children(recursive=True)):
+                process.kill()
+            with pytest.raises(InputError, match=message):
+                list(map_parts(operator.add, [1], 1))

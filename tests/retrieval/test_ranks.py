@@ -272,3 +272,13 @@ index.search("newborn")
 assert not {"sklearn", "polars"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("rank", ["bm25", "cosine"])
+@pytest.mark.parametrize("top", [1, 10, 64])
+def test_a_batch_of_long_queries_has_the_hits_of_each_alone(documents, rank, top):
+    texts = documents(100)[0]
+    index, queries = Index([*texts, *texts[:50], "zebra"]), [*texts[::40], "zebra", "", "unheard"]
+    alone = [index.search(query, top, rank) for query in queries]
+    for together, own in zip(index.search(queries, top, rank), zip(*alone, strict=True), strict=True):
+        assert np.array_equal(together, np.vstack(own))

@@ -90,7 +90,8 @@ class Lexicon:
 
 def learn_lexicon(terms: Terms) -> tuple[Lexicon, csr_matrix]:
     """All that any subset of the documents could select, and their counts of it."""
-    (pairs, pair_counts), letters = side_by_side(lambda: _pair_counts(terms), lambda: _Letters.of(terms))
+    found, letters = side_by_side(lambda: _pair_counts(terms), lambda: _Letters.of(terms))
+    pairs, pair_counts = found
     counts = letters.after(hstack([term_counts(terms), pair_counts], "csr"))
     return Lexicon(terms.stems, _spellings(terms), pairs, letters.known), counts
 

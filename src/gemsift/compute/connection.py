@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from gemsift import __version__
-from gemsift.compute.workers import Workers
+from gemsift.compute.workers import Workers, in_contact
 from gemsift.errors import InputError, MissingExtraError
 
 # Seconds: long enough for a scheduler that is there, short enough that a mistyped address is soon told.
@@ -24,7 +24,8 @@ def connected(scheduler: str | None, client: Any | None) -> Iterator[Workers]:
         raise MissingExtraError("Running on a cluster needs Dask. Run: pip install 'gemsift[dask]'")
     with ExitStack() as stack:
         client = stack.enter_context(closing(_connect(scheduler))) if client is None else _usable(client)
-        _check_workers(client)
+        with in_contact(client):
+            _check_workers(client)
         yield stack.enter_context(closing(Workers(client)))
 
 

@@ -11,6 +11,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
 from typing import Any
 from uuid import uuid4
 from weakref import WeakSet
@@ -26,6 +27,19 @@ _AHEAD = 3
 _LOOK_EVERY, _GRACE = 2.0, 30.0
 # Seconds of each wait for a result, after which Ctrl-C is sure to be seen.
 _WAIT = 0.25
+
+
+@contextmanager
+def in_contact(client: Any) -> Iterator[None]:
+    """Dask has several errors for a scheduler that has gone, and some are bare exceptions."""
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, CancelledError | CommClosedError) or client.status != "running":
+            raise InputError("The Dask scheduler stopped, or cancelled the job. See its log.") from error
+        raise
 
 
 class Workers:
@@ -74,7 +88,10 @@ class Workers:
 
         hint = {"workers": [place], "allow_other_workers": True} if place else {}
         # Dask's advice on large tasks is to scatter them, and scattered data dies with its worker.
-        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+        with (
+            dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}),
+            in_contact(self._client),
+        ):
             future = self._client.submit(function, *arguments, key=f"gemsift-{uuid4().hex}", **hint)
         self._futures.add(future)
         return future
@@ -84,7 +101,8 @@ class Workers:
         from distributed import KilledWorker
 
         try:
-            failed, outcome = pickle.loads(self._wait(future))
+            with in_contact(self._client):
+                failed, outcome = pickle.loads(self._wait(future))
         except KilledWorker as error:
             raise InputError(
                 "One part of the job ended every Dask worker that tried it, most likely for want of memory. "
@@ -94,8 +112,6 @@ class Workers:
             raise InputError(
                 f"A Dask worker lacks the package {error.name}. Install the same packages on every worker."
             ) from error
-        except CancelledError as error:
-            raise InputError("The Dask scheduler stopped or cancelled the job. See its log.") from error
         if failed:
             raise outcome
         return outcome
@@ -103,7 +119,8 @@ class Workers:
     def close(self) -> None:
         """Cancel what has not run, and free what the workers hold."""
         if self._client.status == "running" and (futures := list(self._futures)):
-            self._client.cancel(futures)
+            with suppress(OSError):  # A scheduler that has gone has nothing to cancel.
+                self._client.cancel(futures)
 
     def _wait(self, future: Any) -> bytes:
         staffed = time.monotonic()
@@ -125,7 +142,8 @@ class Workers:
 
     def _threads(self) -> dict[str, int]:
         if time.monotonic() - self._looked >= _LOOK_EVERY:
-            self._known, self._looked = self._client.nthreads(), time.monotonic()
+            with in_contact(self._client):
+                self._known, self._looked = self._client.nthreads(), time.monotonic()
         return self._known
 
     def _idlest(self, loads: Counter[str | None]) -> str | None:

@@ -6,11 +6,8 @@ from typing import Any
 
 import polars as pl
 
-from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
-from gemsift.compute.progress import reporting
-from gemsift.compute.remote import distributed, is_distributed
-from gemsift.compute.spool import trimming
+from gemsift.compute.remote import is_distributed
 from gemsift.errors import InputError
 from gemsift.features.encoders import checked_encoder
 from gemsift.jobs.ids import as_ids, check_ids, is_id, named_ids
@@ -22,6 +19,7 @@ from gemsift.jobs.options import (
     checked_stop_words,
     with_paths,
 )
+from gemsift.jobs.working import working
 from gemsift.language.lexicons import lexicon
 from gemsift.reading import Data, choose_columns, join_texts, match_text_columns, read_records
 from gemsift.reading.columns import find_column, resolve_columns
@@ -78,7 +76,7 @@ def index(
         "stop_words": checked_stop_words(stop_words),
         "stemmer": checked_stemmer(stemmer),
     }
-    with threads(checked_jobs(jobs)), distributed(scheduler, client), reporting(progress):
+    with working(checked_jobs(jobs), scheduler, client, progress):
         earlier = _earlier(path, settings) if add else None
         tell("Reading")
         notes: list[str] = []
@@ -112,7 +110,6 @@ def _earlier(path: Path | None, settings: dict[str, Any]) -> Index:
     return earlier
 
 
-@trimming()
 def _read(
     data: Data,
     path: Path | None,

@@ -11,11 +11,7 @@ from gemsift.classification.candidates import AUTO, BAYES, CENTROID, LINEAR, MET
 from gemsift.classification.splits import COMPARISONS, CROSS_VALIDATION
 from gemsift.classification.views import STATIC, TRANSFORMER
 from gemsift.compute.arrays import Flags
-from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
-from gemsift.compute.progress import reporting
-from gemsift.compute.remote import distributed
-from gemsift.compute.spool import trimming
 from gemsift.errors import InputError
 from gemsift.jobs.assign import Classifier
 from gemsift.jobs.classify import probe_of
@@ -36,6 +32,7 @@ from gemsift.jobs.training.findings import gather_findings
 from gemsift.jobs.training.labels import Priors, read_priors
 from gemsift.jobs.training.result import Trained, checked_places
 from gemsift.jobs.training.steps import Plan, run_steps
+from gemsift.jobs.working import working
 from gemsift.language.lexicons import lexicon
 from gemsift.reading import Columns, Data, Records, choose_columns, read_records
 from gemsift.reading.columns import resolve_columns
@@ -116,7 +113,7 @@ def train(
         whole_number(seed, "--seed", 0, 2**32 - 1),
     )
 
-    with threads(checked_jobs(jobs)), distributed(scheduler, client), reporting(progress), trimming():
+    with working(checked_jobs(jobs), scheduler, client, progress):
         progress("Reading")
         records = read_records(with_paths(data))
         checked_places(output, report, records.files)

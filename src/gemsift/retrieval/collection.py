@@ -155,7 +155,7 @@ def _joined(parts: list[Collection]) -> Collection:
         offsets,
         Strings.of_lines(forms.lines).pick(forms.ids[firsts]).data.tobytes(),
         terms[firsts],
-        np.bincount(places, np.concatenate([part.form_counts for part in parts])),
+        np.bincount(places, np.concatenate([part.form_counts for part in parts])).astype(np.float64),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -15,7 +16,7 @@ from gemsift.retrieval.collection import Collection
 
 #: In place of a term: a word that no document holds, and a function word.
 UNKNOWN, DROPPED = -1, -2
-# Words whose terms are remembered between single queries.
+# Words whose terms are remembered between searches.
 _MOST_REMEMBERED = 100_000
 
 
@@ -41,13 +42,7 @@ class Queries:
 
     def bags(self) -> tuple[Ints, Ints, Floats]:
         """Each query's first place, then its distinct known terms, rising, and their counts."""
-        known = self.terms >= 0
-        keys, counts = np.unique(self.owners[known] << 32 | self.terms[known], return_counts=True)
-        return (
-            keys.searchsorted(np.arange(self.count + 1) << 32),
-            keys & 0xFFFFFFFF,
-            counts.astype(np.float32),
-        )
+        return _bags(self.count, self.terms, self.owners)
 
     def counts(self, width: int) -> csr_matrix:
         """(queries, terms)"""
@@ -70,14 +65,16 @@ class QueryReader:
 
     def bags(self, texts: Sequence[str]) -> tuple[Ints, Ints, Floats]:
         """`read(texts).bags()`. A single query is quicker in lists than in arrays."""
-        if len(texts) > 1 or len(self._lexicons) > 1:
+        if len(self._lexicons) > 1:
             return self.read(texts).bags()
-        if len(self._remembered) > _MOST_REMEMBERED:
-            self._remembered = {}
-        words, known, counts = words_of(texts[0]), self._remembered, dict[int, int]()
-        if new := [word for word in words if word not in known]:
-            known.update(zip(new, self._terms(b"\n".join([*new, b""]).decode(), 0)[1], strict=True))
-        for term in sorted([known[word] for word in words]):
+        if len(texts) > 1:
+            tokens = tokenize(texts)
+            found = np.array(self._recalled(tokens.lines.encode().split(b"\n")[:-1]), np.int64)
+            return _bags(
+                len(texts), found[tokens.ids], np.repeat(np.arange(len(texts)), np.diff(tokens.offsets))
+            )
+        counts: dict[int, int] = {}
+        for term in sorted(self._recalled(words_of(texts[0]))):
             if term >= 0:
                 counts[term] = counts.get(term, 0) + 1
         terms = np.array([0, len(counts), *counts], np.int64)
@@ -102,12 +99,27 @@ class QueryReader:
         forms, terms = zip(*(self._terms(lines, at) for at in range(len(self._lexicons))), strict=True)
         return forms[0], np.array(terms, np.int64).T
 
+    def _recalled(self, words: list[bytes]) -> list[int]:
+        """The term of each word in the one language. Queries share most words, so few need stemming."""
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered = {}
+        known = self._remembered
+        if new := list(filterfalse(known.__contains__, words)):
+            known.update(zip(new, self._terms(b"\n".join([*new, b""]).decode(), 0)[1], strict=True))
+        return list(map(known.__getitem__, words))
+
     def _terms(self, lines: str, language: int) -> tuple[list[str], list[int]]:
         lists, dropped = self._lexicons[language], self._dropped[language]
         folded = strip_clitics(fold(lines, lists.code), lists)
         forms, stems = folded.split("\n")[:-1], stem_lines(folded.encode(), lists, self._analyzer.stemmer)
         found = zip(forms, stems, self._stems.find(stems).tolist(), strict=True)
         return forms, [term if stem and form not in dropped else DROPPED for form, stem, term in found]
+
+
+def _bags(count: int, terms: Ints, owners: Ints) -> tuple[Ints, Ints, Floats]:
+    known = terms >= 0
+    keys, counts = np.unique(owners[known] << 32 | terms[known], return_counts=True)
+    return keys.searchsorted(np.arange(count + 1) << 32), keys & 0xFFFFFFFF, counts.astype(np.float32)
 
 
 def _distinct_readings(terms: Ints) -> Flags:

@@ -28,6 +28,9 @@ _THREADED_WORK = 400_000
 _MARGIN = 1 - 1e-6
 # The key of a score of 0 and a row of -1.
 _NO_HIT = 2**63 - 1
+# Scoring every document is quicker than skipping if they fit one window, and a query has a posting for
+# every few. The best are then found from the maxima of so many lanes, which must be several times the top.
+_DOCUMENTS_A_POSTING, _LANES, _LANES_A_HIT = 6, 256, 4
 _EVERY_ROW = np.zeros(0, bool)
 
 
@@ -63,14 +66,17 @@ def best_matches(
     """Fill `hits`, given runs of each query's distinct terms and their float32 weights."""
     index = postings.starts, postings.rows, postings.impacts, postings.ceilings
     flags, count = _EVERY_ROW if among is None else among, len(hits.rows)
+    work = postings.frequencies[terms].sum() if count > 1 else 0
+    few = among is None and _LANES_A_HIT * hits.rows.shape[1] <= _LANES <= postings.documents <= _WINDOW
+    score = _score_all if few and _DOCUMENTS_A_POSTING * work > count * postings.documents else _max_score
 
     def answer(block: slice) -> None:
         own, keys = offsets[block.start : block.stop + 1], hits.rows[block]
-        _max_score(own, terms, weights, index, postings.documents, flags, keys)
+        score(own, terms, weights, index, postings.documents, flags, keys)
         keys.sort()
         _decode(keys, hits.scores[block])
 
-    if count > 1 and postings.frequencies[terms].sum() > _THREADED_WORK:
+    if work > _THREADED_WORK:
         map_blocks(answer, count, -(-count // (4 * thread_count())))
     else:
         answer(slice(0, count))
@@ -109,6 +115,41 @@ def _max_score(
             _keep_best(keys, held, top)
         for at in range(best.shape[1]):
             best[query, at] = keys[at] if at < min(held, top) else _NO_HIT
+
+
+@kernel
+def _score_all(
+    offsets: Ints, terms: Ints, weights: Floats, index: tuple, documents: int, _: Flags, best: Ints
+) -> None:
+    """As `_max_score`, skipping nothing. No hit scores less than the `top`-th best of the lanes' maxima."""
+    starts, rows, impacts, ceilings = index
+    top, sums, peaks = best.shape[1], np.zeros(-(-documents // _LANES) * _LANES), np.empty(_LANES)
+    # Floats from 0 up are in the order of their bits, whose maxima the compiler will vectorise.
+    bits, peak_bits, keys = sums.view(np.int64), peaks.view(np.int64), np.empty(len(sums), np.int64)
+    for query in range(len(offsets) - 1):
+        own = slice(offsets[query], offsets[query + 1])
+        cursors, ends, factors, _rests = _plan(terms[own], weights[own], starts, ceilings)
+        for term in range(len(ends)):
+            factor = factors[term]
+            for at in range(np.uint64(cursors[term]), np.uint64(ends[term])):
+                sums[np.uint32(rows[at])] += factor * impacts[at]
+        peak_bits[:] = 0
+        for start in range(0, len(sums), _LANES):
+            some = bits[start : start + _LANES]
+            for lane in range(_LANES):
+                peak_bits[lane] = max(peak_bits[lane], some[lane])
+        for lane in range(_LANES):
+            keys[lane] = _key(peaks[lane], lane)
+        floor, held = max(_keep_best(keys, _LANES, top) * _MARGIN, 1e-300), 0
+        for lane in range(_LANES):
+            for row in range(lane, documents if peaks[lane] >= floor else 0, _LANES):
+                if sums[row] >= floor:
+                    keys[held], held = _key(sums[row], row), held + 1
+        if held > top:
+            _keep_best(keys, held, top)
+        for at in range(top):
+            best[query, at] = keys[at] if at < held else _NO_HIT
+        sums[:] = 0
 
 
 @kernel
