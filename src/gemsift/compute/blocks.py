@@ -6,11 +6,13 @@ however many threads run. Each call makes its own pool, which keeps it safe afte
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np  # noqa: F401  Loads the BLAS that the controller must find.
@@ -81,6 +83,25 @@ def map_items(function: Callable[[Item], Output], items: Iterable[Item]) -> list
                 return [_awaited(future) for future in [pool.submit(function, item) for item in work]]
             finally:
                 pool.shutdown(cancel_futures=True)
+
+
+def map_lazily(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+    """As `map_items`, holding only a few items and results at a time."""
+    rest = iter(items)
+    first = deque(islice(rest, thread_count()))
+    if len(first) <= 1:
+        yield from map(function, chain(first, rest))
+        return
+    # One pool serves all, since the memory that a thread has used is not always given to the next.
+    with _serial_blas, ThreadPoolExecutor(len(first), initializer=_jobs.set, initargs=(1,)) as pool:
+        try:
+            flying = deque(pool.submit(function, first.popleft()) for _ in range(len(first)))
+            for item in rest:
+                flying.append(pool.submit(function, item))
+                yield _awaited(flying.popleft())
+            yield from map(_awaited, flying)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def _awaited(future: Future[Output]) -> Output:

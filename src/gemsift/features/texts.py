@@ -16,8 +16,9 @@ from gemsift.compute.spool import trim
 
 # A block's words and vectors take some tens of megabytes. In smaller ones, the same words are stemmed often.
 _BLOCK_TEXTS, _BLOCK_BYTES = 20_000, 2**22
-# A scattered row of a spool maps in its neighbours too, so the pages are given back after this many.
-_SCATTERED_ROWS = 256
+# A row of a spool maps in its neighbours too. If rows span more bytes than this, they are fetched so many
+# at a time, and the pages given back.
+_SPAN_BYTES, _SCATTERED_ROWS = 2**26, 256
 
 
 class Texts(Sequence[str]):
@@ -72,10 +73,14 @@ class Texts(Sequence[str]):
             meter.reach(block.stop)
         return hashes
 
+    @cached_property
+    def _mean_bytes(self) -> float:
+        return pl.Series(self.source).estimated_size() / len(self.source)
+
     def _fetch(self, rows: Ints) -> list[str]:
         if not isinstance(self.source, pl.Series):
             return [self.source[row] for row in rows.tolist()]
-        if len(rows) <= _SCATTERED_ROWS or np.ptp(rows) < 8 * len(rows):
+        if len(rows) <= _SCATTERED_ROWS or int(np.ptp(rows)) * self._mean_bytes < _SPAN_BYTES:
             return self.source.gather(rows).to_list()
         order, found = np.argsort(rows), np.empty(len(rows), object)
         for start in range(0, len(rows), _SCATTERED_ROWS):

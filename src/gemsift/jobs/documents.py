@@ -18,6 +18,7 @@ from gemsift.jobs.fitting import Fit, fit
 from gemsift.jobs.guiding.documents import follow_documents
 from gemsift.jobs.guiding.following import Following
 from gemsift.jobs.quoting import Quoter
+from gemsift.jobs.rare_groups import fit_with_rare_groups, may_hide_groups
 from gemsift.jobs.remarks import cautions, summarise_run, text_details
 from gemsift.jobs.request import Clustering, Progress, Request
 from gemsift.jobs.reviewing import Judged, remember, review, unfitting, with_unfitting
@@ -92,6 +93,8 @@ def _find(request: Request, texts: Texts, progress: Progress) -> tuple[Corpus, F
     hashes, following = texts.hashes, None
     if request.linked:
         corpus, fitted, following = follow_documents(request, units, corpus, hashes, wholes, progress)
+    elif may_hide_groups(corpus, settings) and not by_sentence:
+        corpus, fitted = fit_with_rare_groups(corpus, settings, progress)
     else:
         fitted = fit(corpus, settings, progress, request.known.names, wholes)
     return (
@@ -119,7 +122,7 @@ def _describe(
 
 
 def _pins(following: Following | None, judged: Judged, label: int) -> list[int]:
-    return following.pinned(label, judged.verdicts.labels) if following else []
+    return following.pinned(label) if following else []
 
 
 def _with_outcomes(

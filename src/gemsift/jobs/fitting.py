@@ -33,7 +33,7 @@ class Fit:
     Attributes:
         sample: The corpus's first documents, and `vectors` theirs.
         learned: Those of them that were learned from, in the order of `partition`.
-        verdicts: On every document of the corpus.
+        verdicts: On the corpus's documents.
     """
 
     sorter: Sorter
@@ -129,10 +129,12 @@ def sort_by(
     keywords: Keywords | None = None,
     settle: Settle | None = None,
     discarded: int = 0,
+    most: int | None = None,
 ) -> Fit:
     """Make a sorter that repeats the partition, or what `settle` wants, and give every document its verdict.
 
-    So many of the last labels are `discarded`, and need no subgroups.
+    So many of the last labels are `discarded`, and need no subgroups. With `most`, only so many of the
+    first documents are judged.
     """
     corpus, features, learned = represented.corpus, represented.features, represented.learned
     loose_below = -1.0
@@ -149,7 +151,7 @@ def sort_by(
         keywords or Keywords(),
         loose_below,
     )
-    sample, rest = np.split(np.arange(len(corpus.texts)), [len(features.vectors)])
+    sample, rest = np.split(np.arange(len(corpus.texts))[:most], [len(features.vectors)])
     scores = sorter.scores(represented.sample, features)
     unpinned = sorter.unpinned(scores, represented.sample, features)
     wanted = (
@@ -162,7 +164,10 @@ def sort_by(
     if len(rest):
         progress(f"Assigning {len(corpus.texts):,} distinct documents")
     others, flags = sorter.sort_some(corpus, rest, settle)
-    hashes, labels = corpus.hashes[np.append(overruled, flags)], [wanted[overruled], others.labels[flags]]
+    hashes, labels = (
+        corpus.hashes[:most][np.append(overruled, flags)],
+        [wanted[overruled], others.labels[flags]],
+    )
     sorter, verdicts = _pinned(sorter, hashes, np.concatenate(labels)), Verdicts.join([first, others])
     return Fit(sorter, represented.sample, features.vectors, learned, partition, verdicts)
 

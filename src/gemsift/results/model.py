@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -10,9 +9,8 @@ import numpy as np
 from gemsift.clustering.levels import Subgroups
 from gemsift.clustering.rule import Rule
 from gemsift.compute.arrays import Flags, Floats, Ints, places_in
-from gemsift.compute.blocks import map_items, thread_count
 from gemsift.compute.progress import Meter
-from gemsift.compute.remote import is_distributed, map_parts
+from gemsift.compute.remote import map_threaded
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Documents, Preparation
 from gemsift.features.keywords import Keywords
@@ -108,13 +106,9 @@ class Sorter:
     ) -> tuple[Verdicts, Flags]:
         """As `judge`, for rising documents, a block at a time: on threads, or on a cluster's workers."""
         blocks, meter = corpus.blocks(documents), Meter("Assigning", len(documents))
-        width = 1 if is_distributed() else thread_count()
-        parts = (
-            [Block.of(corpus, own, settle) for own in blocks[start : start + width]]
-            for start in range(0, len(blocks), width)
-        )
+        parts = (Block.of(corpus, own, settle) for own in blocks)
         verdicts, overruled = [], [np.zeros(0, bool)]
-        for found, flags in chain.from_iterable(map_parts(_judge_blocks, parts, self) if blocks else ()):
+        for found, flags in map_threaded(_judge, parts, self) if blocks else ():
             verdicts.append(found)
             overruled.append(flags)
             meter.advance(len(flags))
@@ -152,12 +146,9 @@ class Sorter:
         return Verdicts(labels, sublabels, confidences, reasons, fits), overruled
 
 
-def _judge_blocks(sorter: Sorter, blocks: list[Block]) -> list[tuple[Verdicts, Flags]]:
-    def judge(block: Block) -> tuple[Verdicts, Flags]:
-        documents = sorter.preparation.prepare(block.texts, block.vectors)
-        return sorter.judge(block, documents, sorter.space.features(documents))
-
-    return map_items(judge, blocks)
+def _judge(sorter: Sorter, block: Block) -> tuple[Verdicts, Flags]:
+    documents = sorter.preparation.prepare(block.texts, block.vectors)
+    return sorter.judge(block, documents, sorter.space.features(documents))
 
 
 @dataclass(frozen=True, eq=False)

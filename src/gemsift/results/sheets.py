@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 import polars as pl
 
+from gemsift.compute.blocks import map_lazily
 from gemsift.compute.progress import Meter
 from gemsift.compute.spool import slices
 
@@ -34,10 +35,11 @@ def csv_pieces(table: pl.DataFrame) -> Iterator[bytes]:
     """`as_csv`, some rows at a time."""
     # The header is written as a row, since escaping could make two names alike.
     yield _lines(pl.DataFrame([table.columns], orient="row"))
-    meter = Meter("Writing", table.height)
-    for rows in slices(table):
-        yield _lines(rows)
-        meter.advance(rows.height)
+    runs = list(slices(table))
+    meter = Meter("Writing", len(runs))
+    for lines in map_lazily(_lines, runs):
+        yield lines
+        meter.advance(1)
 
 
 def _lines(rows: pl.DataFrame) -> bytes:
