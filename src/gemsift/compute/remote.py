@@ -8,10 +8,9 @@ back once each and in order, so sums over them are the same wherever they were c
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gemsift.compute.blocks import map_items, thread_count
+from gemsift.compute.blocks import map_items, map_lazily
 from gemsift.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,9 +62,7 @@ def map_threaded(
     """As `map_parts`, but without a cluster the items run side by side, one on each thread."""
     if is_distributed():
         return map_parts(function, items, shared)
-    rest, count = iter(items), thread_count()
-    rounds = iter(lambda: list(islice(rest, count)), [])
-    return (result for some in rounds for result in map_items(lambda item: function(shared, item), some))
+    return map_lazily(lambda item: function(shared, item), items)
 
 
 class Resident:
