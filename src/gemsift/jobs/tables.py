@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from gemsift.clustering.gem.fitting import Fitter, Options
+from gemsift.clustering.gem.fitting import Fitter
 from gemsift.clustering.gem.model import GroupMixture, Judgement
+from gemsift.clustering.gem.options import Options
 from gemsift.clustering.gem.priors import one_hot
 from gemsift.clustering.gem.segments import find_segments
 from gemsift.compute.arrays import Floats, Ints, places_in

@@ -10,8 +10,9 @@ from scipy.special import logsumexp, multigammaln, softmax
 from scipy.stats import multivariate_normal
 
 from gemsift.clustering.gem import expectation, maximisation
-from gemsift.clustering.gem.fitting import Fitter, Options
+from gemsift.clustering.gem.fitting import Fitter
 from gemsift.clustering.gem.loop import iterate, log_joints, survey
+from gemsift.clustering.gem.options import Options
 from gemsift.clustering.gem.records import SHAPES, Tally
 
 NO_LABELS, NO_DRAWS = np.zeros(0, np.int64), np.zeros(0)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gemsift.clustering.gem.fitting import Fitter, Options
+from gemsift.clustering.gem.fitting import Fitter
+from gemsift.clustering.gem.options import Options
 from gemsift.clustering.gem.priors import one_hot
 from gemsift.clustering.gem.stability import measure_stability
 from gemsift.compute.arrays import Floats, Ints

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from gemsift.clustering.gem.fitting import LADDER, Fitted, Fitter, Options
+from gemsift.clustering.gem.fitting import Fitted, Fitter
+from gemsift.clustering.gem.options import LADDER, Options
 from gemsift.clustering.gem.priors import Priors, checked_prior
 from gemsift.clustering.gem.records import SHAPES
 from gemsift.clustering.gem.sampling import distinct_rows

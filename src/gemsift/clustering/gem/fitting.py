@@ -11,10 +11,11 @@ from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.merging import find_voters, merge_components
 from gemsift.clustering.gem.model import GroupMixture, Judgement
 from gemsift.clustering.gem.moves import Move
-from gemsift.clustering.gem.narrowing import MOST_WIDE_STEPS, WIDEST, narrow, widen
+from gemsift.clustering.gem.narrowing import MOST_WIDE_STEPS, narrow, widen
+from gemsift.clustering.gem.options import Options
 from gemsift.clustering.gem.paths import Path
-from gemsift.clustering.gem.priors import RULED_OUT, Priors, log_priors
-from gemsift.clustering.gem.records import FULL, SHAPES, Rows
+from gemsift.clustering.gem.priors import RULED_OUT, Priors
+from gemsift.clustering.gem.records import Rows
 from gemsift.clustering.gem.sampling import by_value, distinct_rows, priority_sample
 from gemsift.clustering.gem.search import Search
 from gemsift.clustering.gem.tempering import Plan, Replica, Tempered
@@ -32,32 +33,6 @@ _TRIAL_COMPONENTS = 4
 # Distinct rows that are held and iterated on: they place a mean to within a hundredth of its spread. There
 # are at least so many for each row that is searched.
 _HELD_ROWS, _HELD_TIMES = 250_000, 4
-LADDER = (0.0, 3.0, 9.0, 27.0)
-
-
-@dataclass(frozen=True)
-class Options:
-    """`gemsift.GEM` describes these. `same_units` says that the columns are axes of one space."""
-
-    k: int | None = None
-    shape: str = "auto"
-    shrinkage: float | None = None
-    free_weights: bool = True
-    temperatures: tuple[float, ...] = LADDER
-    relocate: bool = True
-    init: str = "auto"
-    merge: bool = True
-    prior_strength: float = 1.0
-    alpha: float = 0.0
-    rounds: int | None = None
-    max_iter: int = 500
-    tol: float = 1e-6
-    seed: int = 0
-    same_units: bool = False
-
-    def log_priors(self, prior: Floats, spares: bool) -> Floats:
-        """A blend takes the prior memberships as they are."""
-        return log_priors(prior, 1.0 if self.alpha else self.prior_strength, spares)
 
 
 @dataclass(frozen=True, eq=False)
@@ -223,7 +198,7 @@ class Fitter:
             rounding_noise(sample),
             level_shares(self.rows, self.coding.starts),
             self.coding.starts,
-            _shapes(options, width),
+            options.shapes(width),
             options.shrinkage,
             options.free_weights,
             options.alpha,
@@ -260,13 +235,6 @@ def _sample_size(width: int, k: int | None) -> int:
     if k is None:
         return max(900_000 // (width**2 // 2 + 4 * width + 12), 200 * min(width, 40), 5000)
     return max(8000, k * 20 * min(width + 4, 40))
-
-
-def _shapes(options: Options, width: int) -> Flags:
-    if options.shape != "auto":
-        return np.array(SHAPES) == options.shape
-    full = np.arange(len(SHAPES)) == FULL
-    return full if options.shrinkage == 0 else ~full | (width <= WIDEST)
 
 
 def _check(columns: int, rows: int, known: int, k: int | None) -> None:

@@ -66,8 +66,9 @@ def gather_sample(memberships: csr_matrix, columns: Sequence[Column], copies: In
     rows = np.flatnonzero(np.diff(matrix.indptr))
     columns = [column for column in columns if column.field.kind in (*QUANTITIES, *CHOICES) and len(rows)]
     texts = np.arange(len(rows)) if copies is None else np.unique(copies[rows], return_inverse=True)[1]
-    order = _content_order(matrix, rows, columns, np.bincount(texts)[texts])
-    rows, texts = rows[order], texts[order]
+    if columns or copies is not None:  # Otherwise only ones are summed, in any order.
+        order = _content_order(matrix, rows, columns, np.bincount(texts)[texts])
+        rows, texts = rows[order], texts[order]
 
     ones = np.ones(len(rows))
     factors = [cut(column.field, column.values[rows], ones) for column in columns]
