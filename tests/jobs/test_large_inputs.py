@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 import time
-import tracemalloc
 
 import numpy as np
 import polars as pl
@@ -65,16 +64,17 @@ def test_a_group_of_one_in_a_thousand_is_found(documents):
     assert result.assign(documents(5, 1, RARE)[0]).labels.tolist() == [5] * 5
 
 
-def test_the_texts_never_become_strings_all_at_once(documents, small, tmp_path):
-    model = gemsift.cluster(documents(50)[0]).model
-    texts = [f"{text} {at} " * 60 for at in range(4) for text in documents(500)[0]]
-    pl.DataFrame({"text": texts}).write_csv(path := tmp_path / "long.csv")
-    model.assign(texts[:10])
-    tracemalloc.start()
-    model.assign(path, output=tmp_path / "groups.csv", jobs=2)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < path.stat().st_size / 4
+def test_beyond_the_sample_texts_become_strings_a_block_at_a_time(documents, small, monkeypatch):
+    sizes, to_list = [], pl.Series.to_list
+
+    def counted(cells):
+        sizes.append(len(cells))
+        return to_list(cells)
+
+    table = pl.DataFrame({"text": documents(1000)[0]})
+    monkeypatch.setattr(pl.Series, "to_list", counted)
+    gemsift.cluster(table, k=4).assign(table)
+    assert sum(sizes) > 2 * table.height > 4 * max(sizes)
 
 
 def test_long_stages_say_how_far_they_are(documents, small, tmp_path, monkeypatch):

@@ -28,12 +28,13 @@ class Predictor:
     calibration: Calibration
     priors: Floats
 
+    def blocks(self, count: int) -> list[slice]:
+        size = min(BLOCK_ROWS, _BLOCK_SCORES // len(self.priors))
+        return [slice(start, start + size) for start in range(0, count, size)]
+
     def read(self, texts: Sequence[str], cells: Floats) -> Iterator[tuple[slice, Tallies]]:
         """The records, a block at a time. Without text, `texts` is empty."""
-        size = min(BLOCK_ROWS, _BLOCK_SCORES // len(self.priors))
-        for start in range(0, len(cells), size):
-            block = slice(start, start + size)
-            yield block, self.reader.read(texts[block], cells[block])
+        return ((block, self.reader.read(texts[block], cells[block])) for block in self.blocks(len(cells)))
 
     def scores(self, tallies: Tallies, rows: Ints) -> Floats:
         """(rows, classes) log probabilities up to a constant, before calibration."""

@@ -32,7 +32,7 @@ def find_islands(misfits: Floats, sample: Floats, total: int, seed: int) -> tupl
     if not (count := int(labels.max(initial=-1)) + 1):
         return labels, np.zeros(0)
     generator, size = np.random.default_rng(seed), round(_RESAMPLE_SHARE * len(misfits))
-    draws = [generator.permutation(len(misfits))[:size] for _ in range(_RESAMPLES)]
+    draws: list[Ints] = [generator.permutation(len(misfits))[:size] for _ in range(_RESAMPLES)]
     # The documents of no island are a group of their own here, the first.
     again = [_islands(misfits[rows], sample, _RESAMPLE_SHARE * total, _SMALLEST / 2) + 1 for rows in draws]
     stability = jaccard_stability(labels + 1, draws, again, count + 1)[1:]

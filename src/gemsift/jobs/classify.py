@@ -7,9 +7,14 @@ import numpy as np
 import polars as pl
 
 from gemsift.classification.evidence import OTHER, evidence
+from gemsift.classification.predictor import Predictor
 from gemsift.classification.views import TRANSFORMER, Reader, Tallies
-from gemsift.compute.arrays import Flags, Floats
+from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.progress import Meter
+from gemsift.compute.remote import map_parts
 from gemsift.errors import InputError
+from gemsift.features.space import probe_vector
+from gemsift.features.texts import Texts
 from gemsift.reading import Records, join_texts, match_text_columns
 from gemsift.reading.columns import find_column
 from gemsift.reading.fields import Column
@@ -27,7 +32,7 @@ _REASONS_SHOWN = 5
 class _Inputs:
     """New records, read as those of training were."""
 
-    texts: list[str]
+    texts: Sequence[str]
     columns: list[Column]
     cells: Floats
     notes: tuple[str, ...]
@@ -41,13 +46,13 @@ def classify(
     labels, confidences = np.zeros(count, np.int64), np.zeros(count)
     silent, unknown = np.zeros((2, count), bool)
     reasons = pl.repeat(None, count, dtype=pl.String, eager=True)
-    for block, tallies in saved.predictor.read(inputs.texts, inputs.cells):
-        chances = saved.predictor.probabilities(tallies)
-        labels[block], confidences[block] = chances.argmax(axis=1), chances.max(axis=1)
-        silent[block], unknown[block] = tallies.silent, _unknown(saved.predictor.reader, tallies)
-        if with_evidence:
-            best = _best_reasons(evidence(saved.predictor, tallies, inputs.texts[block]))
+    blocks, meter = saved.predictor.blocks(count), Meter("Assigning", count)
+    parts = ((inputs.texts[block], inputs.cells[block], with_evidence) for block in blocks)
+    for block, found in zip(blocks, map_parts(_judge, parts, saved.predictor), strict=True):
+        labels[block], confidences[block], silent[block], unknown[block], best = found
+        if best is not None:
             reasons.scatter(best["place"] + block.start, best["feature"])
+        meter.reach(block.stop)
     labels[~records.readable] = -1
     numbers, none = np.arange(1, len(saved.classes) + 1), np.full(count, -1)
     codebook = Codebook(numbers, numbers[:0], saved.classes, (None,) * len(numbers), saved.text_columns, None)
@@ -63,6 +68,17 @@ def classify(
     if flagged := int((remarks.is_not_null().to_numpy() & records.readable).sum()):
         return table, (*inputs.notes, f"Flagged {counted(flagged, 'row')}. The note column says why.")
     return table, inputs.notes
+
+
+def _judge(
+    predictor: Predictor, block: tuple[Sequence[str], Floats, bool]
+) -> tuple[Ints, Floats, Flags, Flags, pl.DataFrame | None]:
+    """Each record's class and confidence, whether it is silent or unknown, and on request the reasons."""
+    texts, cells, with_evidence = block
+    chances = predictor.probabilities(tallies := predictor.reader.read(texts, cells))
+    best = _best_reasons(evidence(predictor, tallies, texts)) if with_evidence else None
+    unknown = _unknown(predictor.reader, tallies)
+    return chances.argmax(axis=1), chances.max(axis=1), tallies.silent, unknown, best
 
 
 def class_probabilities(saved: SavedClassifier, records: Records, text: Sequence[str]) -> pl.DataFrame:
@@ -93,9 +109,9 @@ def explain(saved: SavedClassifier, records: Records, text: Sequence[str]) -> pl
 
 
 def probe_of(reader: Reader) -> Floats:
-    return (
-        probe_of(reader.encoders[TRANSFORMER]) if TRANSFORMER in reader.encoders else np.zeros(0, np.float32)
-    )
+    if TRANSFORMER not in reader.encoders:
+        return np.zeros(0, np.float32)
+    return probe_vector(reader.encoders[TRANSFORMER])
 
 
 def _read(saved: SavedClassifier, records: Records, text: Sequence[str]) -> _Inputs:
@@ -118,7 +134,7 @@ def _read(saved: SavedClassifier, records: Records, text: Sequence[str]) -> _Inp
     if not saved.text_columns:
         return _Inputs([], columns, cells, ())
     matched = match_text_columns(table, saved.text_columns, text=text)
-    return _Inputs(join_texts(table, matched.text).to_list(), columns, cells, matched.notes)
+    return _Inputs(Texts(join_texts(table, matched.text)), columns, cells, matched.notes)
 
 
 def _unknown(reader: Reader, tallies: Tallies) -> Flags:

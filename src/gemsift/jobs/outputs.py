@@ -102,9 +102,9 @@ def _files(grouping: Grouping | Segmentation, records: bool, xlsx: bool) -> dict
     if (sentences := sentences_of(grouping)) is not None:
         files[_SENTENCES] = partial(csv_pieces, sentences)
     if xlsx:
-        from gemsift.report.workbook import as_workbook
+        from gemsift.report.workbook import workbook_pieces
 
-        files[_WORKBOOK] = as_workbook(grouping)
+        files[_WORKBOOK] = partial(workbook_pieces, grouping)
     return files
 
 

@@ -47,7 +47,10 @@ def to_utf8(data: bytes, source: str) -> tuple[bytes, list[str]]:
 
 
 class Decoder:
-    """`to_utf8` in chunks. The first that is not plain ASCII settles the encoding, with the one after it."""
+    """`to_utf8` in chunks, which may end in half a letter.
+
+    The first that is not plain ASCII settles the encoding, with the one after it.
+    """
 
     def __init__(self, source: str) -> None:
         self._source, self._encoding, self._line = source, "ascii", 1
@@ -108,7 +111,8 @@ class Decoder:
 
     def _decoded(self, decoder: codecs.IncrementalDecoder, data: bytes, *, last: bool) -> bytes:
         try:
-            return decoder.decode(data, last).encode()
+            text = decoder.decode(data, last)
+            return data if self._encoding == "utf-8" else text.encode()
         except UnicodeDecodeError as error:
             line = self._line + error.object.count(b"\n", 0, error.start)
             raise InputError(

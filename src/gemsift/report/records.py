@@ -30,7 +30,7 @@ def references(result: Grouping | Segmentation) -> dict[str, pl.Series]:
     if result.review.ids is None:
         return {}
     ids = result.review.ids.cast(pl.String).str.strip_chars()
-    content = result.texts if isinstance(result, Grouping) else pl.int_range(len(ids), eager=True)
+    content = result.texts.hash() if isinstance(result, Grouping) else pl.int_range(len(ids), eager=True)
     usable = (pl.col("id") != "") & (pl.col("content").n_unique().over("id") == 1)
     return {"id": pl.DataFrame({"id": ids, "content": content}).select(pl.when(usable).then("id"))["id"]}
 

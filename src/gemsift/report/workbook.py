@@ -1,14 +1,18 @@
 """A result as an Excel workbook."""
 
-import io
 import re
+import tempfile
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 import xlsxwriter
 
+from gemsift.compute.progress import Meter
+from gemsift.compute.spool import SLICE_BYTES, spool_folder
 from gemsift.results.contrasts import Breakdown, Timeline
 from gemsift.results.grouping import Grouping
 from gemsift.results.segments import Segmentation
@@ -23,8 +27,14 @@ _SHARES = frozenset({"share", "share of value", "share of group", "share low", "
 
 def as_workbook(grouping: Grouping | Segmentation) -> bytes:
     """Text is never taken for a formula or a link. The same result gives the same bytes."""
-    buffer, taken = io.BytesIO(), {"history"}
-    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
+    return b"".join(workbook_pieces(grouping))
+
+
+def workbook_pieces(grouping: Grouping | Segmentation) -> Iterator[bytes]:
+    """`as_workbook`, made a row at a time in a private temporary folder."""
+    with tempfile.TemporaryDirectory(dir=spool_folder(), ignore_cleanup_errors=True) as folder:
+        path, taken = Path(folder) / "book", {"history"}
+        book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
         book.set_properties({"created": datetime(2000, 1, 1)})
         for name, table, is_input in _tables(grouping):
             columns = [part for own in table for part in _fitted(_typed(own, is_input))]
@@ -32,7 +42,12 @@ def as_workbook(grouping: Grouping | Segmentation) -> bytes:
                 for top in range(0, max(table.height, 1), _ROWS):
                     block = [own.slice(top, _ROWS) for own in columns[left : left + _COLUMNS]]
                     _write(book, _sheet_name(name, taken), block, is_input)
-    return buffer.getvalue()
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        with path.open("rb") as stream:
+            yield from iter(partial(stream.read, SLICE_BYTES), b"")
 
 
 def _tables(grouping: Grouping | Segmentation) -> Iterator[tuple[str, pl.DataFrame, bool]]:
@@ -136,7 +151,8 @@ def _typed(column: pl.Series, is_input: bool) -> pl.Series:
         return pl.Series(
             column.name, [None if own is None else str(own) for own in column.to_list()], pl.String
         )
-    text = column.cast(pl.String).replace("", None)
+    text = column.cast(pl.String)
+    text = text.set(text == "", None)
     if column.dtype.is_numeric() or (is_input and column.name not in ("group_name", "other_groups", "text")):
         plain = text.str.contains(_PLAIN_NUMBER) & (text.str.len_chars() <= _DIGITS)
         if plain.all():
@@ -174,12 +190,17 @@ def _write(book: Any, name: str, columns: list[pl.Series], is_input: bool) -> No
         width = max(len(column.name) + 4, 9, *(length + 2 for length in lengths))
         look = None if is_input else share if column.name in _SHARES else wrapped if is_text else None
         sheet.set_column(at, at, min(width, 60 if is_input else 110), look)
+    for at, column in enumerate(columns):
         _write_text(sheet, 0, at, column.name, bold)
-        for row, value in enumerate(column.to_list(), 1):
+    table = pl.DataFrame({str(at): column for at, column in enumerate(columns)})
+    meter = Meter(f"Writing the sheet {name}", table.height)
+    for row, values in enumerate(table.iter_rows(), 1):
+        for at, value in enumerate(values):
             if isinstance(value, str):
                 _write_text(sheet, row, at, value)
             elif value is not None:
                 sheet.write_number(row, at, value)
+        meter.reach(row)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(columns[0]), len(columns) - 1)
 

@@ -191,8 +191,8 @@ class _Settler:
     def of(self, documents: Ints) -> "_Settler":
         """They are the whole sample, or lie beyond it."""
         count = len(self.learned) if documents[0] == 0 else 0
-        own = {"learned": self.learned[:count], "labels": self.labels[:count]}
-        return replace(self, asked=self.asked.take(documents), **own)
+        learned, labels = self.learned[:count], self.labels[:count]
+        return replace(self, asked=self.asked.take(documents), learned=learned, labels=labels)
 
     def __call__(self, unpinned: Ints, scores: Floats) -> Ints:
         asked, proposed = self.asked, as_partitioned(self.learned, self.labels, unpinned)
