@@ -151,6 +151,7 @@ def small_blocks(monkeypatch):
         (bayes_batches, "_BLOCK_VALUES", 3000),
         (spherical_passes, "_BLOCK_VALUES", 3000),
         (plsi, "_SHARD_VALUES", 3000),
+        (plsi, "_KEEP_EVERY", 4),
         (sampled, "_BLOCK_CHARACTERS", 40_000),
         (collection, "BLOCK_ROWS", 150),
         (steps, "SAMPLE_ROWS", 200),
@@ -345,7 +346,7 @@ def test_the_manuals_example_runs(cluster, example, monkeypatch, received):
 
 def test_a_worker_killed_while_it_holds_blocks_changes_nothing(cluster, counts, small_blocks, received):
     model = gemsift.PLSI(3, max_iter=6, init="random", beta=0.9)
-    received.hooks[9] = lambda: kill_a_worker(cluster)
+    received.hooks[14] = lambda: kill_a_worker(cluster)
     there = clone(model).fit(counts, client=cluster.client)
     assert not received.hooks
     assert_identical(model.fit(counts), there)

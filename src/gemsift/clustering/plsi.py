@@ -5,6 +5,7 @@ The model is P(d, w) = P(d) Σ_z P(z|d) P(w|z), and the E-step is P(z|d, w) ∝ 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -26,6 +27,8 @@ _CHECK_EVERY = 10
 _HELD_OUT, _BETA_STEP, _LEAST_BETA = 0.1, 0.9, 0.5
 # Stored values a shard: far more than the words, whose sums each shard takes on its own.
 _SHARD_VALUES = 1 << 22
+# A lost worker's documents are worked out again from the last copy, which is taken after so many steps.
+_KEEP_EVERY = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +59,23 @@ class _Shard:
         return Side(self.counts, _row_sums(self.counts)), Side(self.counts.T.tocsr(), totals)
 
 
-def _step(shared: tuple[Floats, float, bool], item: tuple[_Shard, Floats]) -> tuple[Floats, Floats, float]:
-    """The shard's next documents, its part of the next words, and its part of the objective."""
-    (words, beta, measure), (shard, documents) = shared, item
+class _State(NamedTuple):
+    """A shard's documents after a step, and its parts of the next words and of the objective."""
+
+    documents: Floats
+    words: Any = None
+    objective: float = 0.0
+
+
+def _step(shared: tuple[Floats, float, bool], item: tuple[_Shard, _State]) -> _State:
+    (words, beta, measure), (shard, (documents, _, _)) = shared, item
     (rows, columns), documents = shard.sides, documents if beta == 1 else documents**beta
     (documents, words), objective = step([(rows, documents, words), (columns, words, documents)], measure)
-    return documents, words, objective
+    return _State(documents, words, objective)
+
+
+def _fields(which: int | slice, state: _State) -> Any:
+    return state[which]
 
 
 def plsi(counts: csr_matrix, start: Floats, *, beta: float = 1.0, max_iter: int, tol: float) -> Topics:
@@ -70,17 +84,19 @@ def plsi(counts: csr_matrix, start: Floats, *, beta: float = 1.0, max_iter: int,
     shards = keep(_Shard(row_block(counts, cut), lengths.sum()) for cut in cuts)
     documents = padded((1 - _SPREAD) * start + _SPREAD / k, counts.dtype)
     words, before = _normalise(np.ascontiguousarray(counts.T @ documents)), -np.inf
-    mixes = [documents[cut] for cut in cuts]
+    states = keep(_State(documents[cut]) for cut in cuts)
     for steps in range(1, max_iter + 1):
         measure = tol > 0 and steps % _CHECK_EVERY == 0
-        parts = shards.map(_step, (words if beta == 1 else words**beta, beta, measure), mixes, in_turn=True)
-        mixes, objective = [part[0] for part in parts], sum(part[2] for part in parts)
-        words = _normalise(added(part[1] for part in parts))
+        states = shards.derive(_step, (words if beta == 1 else words**beta, beta, measure), states)
+        parts, objectives = zip(*states.map(_fields, slice(1, None)), strict=True)
+        words, objective = _normalise(added(parts)), sum(objectives)
+        if steps % _KEEP_EVERY == 0:
+            states = keep(map(_State, states.map(_fields, 0)))
         if measure:
             if objective - before <= tol * abs(objective):
                 break
             before = objective
-    documents = np.vstack(mixes)
+    documents = np.vstack(states.map(_fields, 0))
     sizes = (lengths if counts.nnz else lengths + 1) @ documents[:, :k]
     weights = (sizes / sizes.sum()).astype(counts.dtype)
     return Topics(_mixes(documents[:, :k], lengths > 0, weights), words[:, :k].copy(), weights, steps)

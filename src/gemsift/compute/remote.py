@@ -82,25 +82,28 @@ class Resident:
         return len(self._blocks if self._held is None else self._held)
 
     def map(
-        self,
-        function: Callable[[Any, Any], Output],
-        shared: Any = None,
-        each: Iterable[Any] | None = None,
-        *,
-        in_turn: bool = False,
+        self, function: Callable[[Any, Any], Output], shared: Any = None, each: Iterable[Any] | None = None
     ) -> list[Output]:
         """`function(shared, block)` of each block, in order. Without a cluster, they run on threads.
 
-        Args:
-            each: One value a block, which makes it `function(shared, (block, value))`.
-            in_turn: Without a cluster, run one block at a time, since the function uses threads itself.
+        With `each`, which has one value a block, it is `function(shared, (block, value))`.
         """
         if self._held is not None:
             return self._held.map(function, shared, each)
         work = self._blocks if each is None else zip(self._blocks, each, strict=True)
-        if in_turn:
-            return [function(shared, item) for item in work]
         return map_items(lambda item: function(shared, item), work)
+
+    def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: "Resident") -> "Resident":
+        """`function(shared, (block, state))` of each block, left where it was computed.
+
+        A lost state is computed again from the last that came from `keep`, so keep them anew now and then.
+        Without a cluster the blocks run one at a time, and the function may use threads.
+        """
+        if self._held is not None and states._held is not None:
+            return Resident([], self._held.derive(function, shared, states._held))
+        return Resident(
+            [function(shared, pair) for pair in zip(self._blocks, states._blocks, strict=True)], None
+        )
 
 
 keep = Resident.keep

@@ -169,6 +169,16 @@ class Held:
         ]
         return [self._workers.result(future) for future in futures]
 
+    def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: "Held") -> "Held":
+        work, submit = self._workers.share(function, shared), self._workers.submit
+        run = submit(getattr, work, "run")
+        pairs = zip(self._blocks, states._blocks, strict=True)
+        derived = [
+            (place, submit(operator.call, run, block, state, place=place))
+            for (place, block), (_, state) in pairs
+        ]
+        return Held(self._workers, derived)
+
 
 class _Work:
     """A function with its shared argument, unpickled once on each worker."""
@@ -184,14 +194,17 @@ class _Work:
         return len(self._message)
 
     def __call__(self, sent: bytes, *held: Any) -> bytes:
-        """Dask runs as many calls at once as the worker has threads, so each call keeps to one."""
-        values = (*held, *pickle.loads(sent))
+        """Whether `run` failed, and its error or its result, for the driver."""
         try:
-            function, shared = self._load()
-            with threads(1):
-                return _dumps((False, function(shared, values if len(values) > 1 else values[0])))
+            return _dumps((False, self.run(*held, *pickle.loads(sent))))
         except GemsiftError as error:  # Returned, or Dask would log the part's text beside it.
             return _dumps((True, error))
+
+    def run(self, *values: Any) -> Any:
+        """Dask runs as many calls at once as the worker has threads, so each call keeps to one."""
+        function, shared = self._load()
+        with threads(1):
+            return function(shared, values if len(values) > 1 else values[0])
 
     def _load(self) -> tuple[Callable[[Any, Any], Any], Any]:
         with self._lock:
