@@ -317,6 +317,13 @@ def test_spherical_kmeans_is_identical(cluster, counts, small_blocks, received, 
     assert_identical(model.fit(counts), pickle.loads(pickle.dumps(there)))
 
 
+def test_a_fit_leaves_the_users_client_as_it_was(cluster, counts, small_blocks):
+    own = cluster.client.submit(abs, -1)
+    gemsift.PLSI(3, max_iter=3, init="random").fit(counts, client=cluster.client)
+    until(lambda: tasks_left(cluster) <= 1)
+    assert own.result() == 1
+
+
 def test_gem_is_identical(cluster, received):
     generator = np.random.default_rng(0)
     rows = generator.normal(size=(3000, 3)) + 6 * generator.integers(3, size=(3000, 1))

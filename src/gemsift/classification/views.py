@@ -13,9 +13,10 @@ from gemsift.classification.term_weights import TermWeights, learn_term_weights,
 from gemsift.compute.arrays import Flags, Floats, Ints, unit_rows
 from gemsift.compute.blocks import side_by_side
 from gemsift.compute.sparse import count_matrix
-from gemsift.features.encoded_blocks import encoded_blocks
+from gemsift.features.encoded_blocks import transformer_vectors
 from gemsift.features.static import static_vectors
 from gemsift.features.weighting import tfidf
+from gemsift.language.cleaning import strip_markup
 from gemsift.language.detection import detect_languages
 from gemsift.language.terms import Analyzer, Terms
 from gemsift.language.tokens import tokenize
@@ -168,5 +169,6 @@ def _tallies(
     cells: Floats,
 ) -> Tallies:
     if TRANSFORMER in encoders:
-        vectors = vectors | {TRANSFORMER: np.vstack(list(encoded_blocks(encoders[TRANSFORMER], texts)))}
+        encoded = transformer_vectors(encoders[TRANSFORMER], texts, strip_markup)
+        vectors = vectors | {TRANSFORMER: unit_rows(encoded)}
     return Tallies(counts, vectors, cells, terms.per_document(terms.form_terms >= 0) > 0)

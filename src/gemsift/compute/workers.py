@@ -11,7 +11,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 from uuid import uuid4
 from weakref import WeakSet
@@ -118,9 +118,9 @@ class Workers:
 
     def close(self) -> None:
         """Cancel what has not run, and free what the workers hold."""
-        if self._client.status == "running" and (futures := list(self._futures)):
-            with suppress(OSError):  # A scheduler that has gone has nothing to cancel.
-                self._client.cancel(futures)
+        # The scheduler drops tasks that nobody wants. `Client.cancel` makes it fail on a chain of them.
+        for future in list(self._futures):
+            future.release()
 
     def _wait(self, future: Any) -> bytes:
         staffed = time.monotonic()

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Flags, Floats
+from gemsift.compute.arrays import Flags, Floats, unit_rows
 from gemsift.errors import InputError
 from gemsift.features.encoders import NONE, STATIC
+from gemsift.language.cleaning import strip_markup
 from gemsift.language.terms import Analyzer
 from gemsift.retrieval.collection import SAMPLE, Collection, read_collection
 from gemsift.retrieval.latent import Lsi, Plsi, learn_lsi, learn_plsi
@@ -91,9 +92,9 @@ class Parts:
 
     def encode(self, texts: Sequence[str]) -> Floats:
         """The transformer's unit vectors. A blank text has none."""
-        from gemsift.features.encoded_blocks import encode
+        from gemsift.features.encoded_blocks import transformer_vectors
 
-        return encode(self.encoder, texts) * _is_filled(texts)
+        return unit_rows(transformer_vectors(self.encoder, texts, strip_markup)) * _is_filled(texts)
 
     @cached_property
     def checked_encoded(self) -> Vectors | None:
@@ -112,8 +113,8 @@ class Parts:
         from gemsift.features.encoded_blocks import encoded_blocks
 
         done = 0
-        for vectors in encoded_blocks(self.encoder, texts):
-            yield Vectors.of(vectors * _is_filled(texts[done : done + len(vectors)]))
+        for vectors in encoded_blocks(self.encoder, texts, strip_markup):
+            yield Vectors.of(unit_rows(vectors) * _is_filled(texts[done : done + len(vectors)]))
             done += len(vectors)
 
     def extended(self, texts: list[str] | Strings) -> "Parts":
