@@ -11,11 +11,10 @@ import polars as pl
 from gemsift.compute.arrays import Ints
 from gemsift.compute.hashing import content_hashes
 from gemsift.compute.progress import Meter
-from gemsift.compute.remote import map_parts
 from gemsift.compute.spool import trim
 
 # A block's words and vectors take some tens of megabytes. In smaller ones, the same words are stemmed often.
-_BLOCK_TEXTS, _BLOCK_BYTES = 20_000, 2**22
+_BLOCK_TEXTS, _BLOCK_BYTES = 10_000, 2**22
 # A row of a spool maps in its neighbours too. If rows span more bytes than this, they are fetched so many
 # at a time, and the pages given back.
 _SPAN_BYTES, _SCATTERED_ROWS = 2**26, 256
@@ -50,6 +49,13 @@ class Texts(Sequence[str]):
         """Those at these places, stripped. None is read yet."""
         return Texts(self.source, places if self._rows is None else self._rows[places])
 
+    def detached(self, places: Ints) -> Sequence[str]:
+        """Those at these places, stripped, without the rest: cheap to send, as they are no strings yet."""
+        rows = places if self._rows is None else self._rows[places]
+        if isinstance(self.source, pl.Series) and self._are_near(rows):
+            return Texts(self.source.gather(rows), np.arange(len(rows)))
+        return self.chosen(places)[:]
+
     def blocks(self) -> list[slice]:
         """Runs of texts, bounded in number and in length."""
         if isinstance(self.source, pl.Series):
@@ -65,11 +71,9 @@ class Texts(Sequence[str]):
     def hashes(self) -> Ints:
         """Of each text, stripped."""
         hashes, meter = np.empty(len(self), np.uint64), Meter("Looking for copies", len(self))
-        blocks = self.blocks()
-        # A slice of a column costs next to nothing to make and to send.
-        parts = ((self.source if self._rows is None else self)[block] for block in blocks)
-        for block, found in zip(blocks, map_parts(_hash_texts, parts), strict=True):
-            hashes[block] = found
+        # Sending a text to a cluster would cost as much as hashing it here.
+        for block in self.blocks():
+            hashes[block] = content_hashes(map(str.encode, map(str.strip, self[block])))
             meter.reach(block.stop)
         return hashes
 
@@ -77,10 +81,13 @@ class Texts(Sequence[str]):
     def _mean_bytes(self) -> float:
         return pl.Series(self.source).estimated_size() / len(self.source)
 
+    def _are_near(self, rows: Ints) -> bool:
+        return len(rows) <= _SCATTERED_ROWS or int(np.ptp(rows)) * self._mean_bytes < _SPAN_BYTES
+
     def _fetch(self, rows: Ints) -> list[str]:
         if not isinstance(self.source, pl.Series):
             return [self.source[row] for row in rows.tolist()]
-        if len(rows) <= _SCATTERED_ROWS or int(np.ptp(rows)) * self._mean_bytes < _SPAN_BYTES:
+        if self._are_near(rows):
             return self.source.gather(rows).to_list()
         order, found = np.argsort(rows), np.empty(len(rows), object)
         for start in range(0, len(rows), _SCATTERED_ROWS):
@@ -88,11 +95,6 @@ class Texts(Sequence[str]):
             found[own] = self.source.gather(rows[own]).to_list()
             trim()
         return found.tolist()
-
-
-def _hash_texts(_: None, texts: Sequence[str] | pl.Series) -> Ints:
-    listed = texts.to_list() if isinstance(texts, pl.Series) else texts
-    return content_hashes(map(str.encode, map(str.strip, listed)))
 
 
 def as_texts(texts: Sequence[str] | pl.Series) -> Texts:

@@ -165,6 +165,8 @@ def _changes(
 def _strays(judged: Judged, groups: Ints, chosen: Flags) -> tuple[Stray, ...]:
     """The worst of the chosen units, without copies."""
     units = np.flatnonzero(chosen)
-    units = units[np.unique(judged.copies[units], return_index=True)[1]]
-    worst = units[np.argsort(judged.verdicts.fits[units], kind="stable")[:_STRAYS]]
+    units, fits = units[np.unique(judged.copies[units], return_index=True)[1]], judged.verdicts.fits
+    if len(units) > _STRAYS:
+        units = units[~(fits[units] > np.partition(fits[units], _STRAYS)[_STRAYS])]
+    worst = units[np.argsort(fits[units], kind="stable")[:_STRAYS]]
     return tuple(Stray(*judged.units.place(unit), int(groups[unit]) + 1) for unit in worst.tolist())

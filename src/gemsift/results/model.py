@@ -76,7 +76,9 @@ class Block:
     @staticmethod
     def of(corpus: Corpus, documents: Ints, settle: Settle | None) -> "Block":
         own = settle and settle.of(documents)
-        return Block(*corpus.part(documents), corpus.hashes[documents], corpus.known[documents], own)
+        texts = corpus.texts.detached(documents)
+        vectors = None if corpus.vectors is None else corpus.vectors[documents]
+        return Block(texts, vectors, corpus.hashes[documents], corpus.known[documents], own)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +114,9 @@ class Sorter:
             verdicts.append(found)
             overruled.append(flags)
             meter.advance(len(flags))
-        order = np.argsort(np.concatenate([documents[:0], *blocks]))
+        places = np.empty(len(corpus.texts), np.int64)
+        places[np.concatenate([documents[:0], *blocks])] = np.arange(len(documents))
+        order = places[documents]
         return Verdicts.join(verdicts).take(order), np.concatenate(overruled)[order]
 
     def scores(self, documents: Documents, features: Features) -> Floats:
@@ -147,7 +151,7 @@ class Sorter:
 
 
 def _judge(sorter: Sorter, block: Block) -> tuple[Verdicts, Flags]:
-    documents = sorter.preparation.prepare(block.texts, block.vectors)
+    documents = sorter.preparation.prepare(block.texts[:], block.vectors)
     return sorter.judge(block, documents, sorter.space.features(documents))
 
 
