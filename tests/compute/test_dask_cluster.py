@@ -277,6 +277,7 @@ def test_cluster_and_assign_give_the_same_groups(cluster, table, kind, tmp_path,
         import dask.dataframe
 
         data, local = dask.dataframe.from_pandas(table.to_pandas(), npartitions=4), table
+        received.hooks[1] = lambda: kill_a_worker(cluster)
     else:
         data = local = tmp_path
         for at, part in enumerate(table.iter_slices(150)):
@@ -285,6 +286,7 @@ def test_cluster_and_assign_give_the_same_groups(cluster, table, kind, tmp_path,
     assert not received
     there = gemsift.cluster(data, text="text", scheduler=cluster.address)
     assert len(received) >= 4
+    assert not received.hooks
     assert there.assignments.equals(here.assignments)
     received.clear()
     assigned = gemsift.assign(here.model, data, client=cluster.client)
