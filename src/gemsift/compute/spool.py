@@ -4,9 +4,11 @@ The files have no names, so nobody else can open them and nothing is left behind
 Their space is given back when the last table that uses it is dropped.
 """
 
+import ctypes
 import mmap
 import os
 import re
+import sys
 import tempfile
 import threading
 import time
@@ -44,8 +46,13 @@ class Spool:
         self._space = memoryview(b"")
 
     def __del__(self) -> None:
+        self._close()
+
+    def _close(self) -> None:
+        """The file lasts for as long as its map does."""
         if self._file:
             self._file.close()
+        self._file, self._space = None, memoryview(b"")
 
     def keep(self, table: pl.DataFrame) -> pl.DataFrame:
         """An equal table."""
@@ -89,8 +96,7 @@ class Spool:
         return self._space[start : start + size]
 
     def _open(self, size: int) -> None:
-        self.__del__()
-        self._file, self._space = None, memoryview(b"")
+        self._close()
         self._file = tempfile.TemporaryFile(buffering=0, dir=spool_folder())  # noqa: SIM115
         self._file.truncate(size)
         memory = mmap.mmap(self._file.fileno(), size, access=mmap.ACCESS_READ)
@@ -136,6 +142,12 @@ def trim() -> None:
             memory.madvise(mmap.MADV_DONTNEED)
 
 
+def trim_heap() -> None:
+    """Give back freed memory, which the GNU C library would keep for the threads that used it."""
+    if sys.platform == "linux" and (release := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        release(ctypes.c_size_t(0))
+
+
 @contextmanager
 def trimming() -> Iterator[None]:
     """`trim` all the while, so that even one call that scans a whole column holds little of it."""
@@ -159,7 +171,10 @@ def slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """The table in runs of rows of about `SLICE_BYTES`; one run if it has no rows."""
     size = int(table.estimated_size()) + _VIEW_BYTES * table.height * table.width
     rows = max(1, table.height * SLICE_BYTES // max(size, 1))
-    return (table.slice(start, rows) for start in range(0, max(table.height, 1), rows))
+    for start in range(0, max(table.height, 1), rows):
+        if start:
+            trim()
+        yield table.slice(start, rows)
 
 
 def spooled(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:

@@ -26,11 +26,14 @@ _MAX_STRAY_QUOTES = 3  # More cells than this that span lines are the file's hab
 def read_lines(chunks: Iterable[bytes], source: str) -> Records:
     """Every line is a record, so that row numbers are line numbers. Blank lines at the end are not."""
 
-    def as_table(data: bytes) -> pl.DataFrame:
-        lines = data.decode().removesuffix("\n").split("\n")
-        return pl.Series("text", [line or None for line in lines], pl.String).to_frame()
+    def runs() -> Iterator[pl.DataFrame]:
+        rows = 0
+        for data in chain(chunks, [b""]):
+            lines = data.decode().removesuffix("\n").split("\n")
+            check_shape(rows := rows + len(lines), 1, source)
+            yield pl.Series("text", [line or None for line in lines], pl.String).to_frame()
 
-    table = spooled(map(as_table, chain(chunks, [b""])))
+    table = spooled(runs())
     written = (~is_blank(table["text"])).arg_true()
     return make_records(table.head(written[-1] + 1) if len(written) else pl.DataFrame(), source)
 

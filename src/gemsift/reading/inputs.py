@@ -16,11 +16,11 @@ from gemsift.compute.spool import Spool, trimming
 from gemsift.errors import InputError
 from gemsift.reading.archives import with_zips_opened
 from gemsift.reading.collection import are_documents, is_formatted, read_documents, skipped_notes
-from gemsift.reading.decoding import display_name
+from gemsift.reading.decoding import display_name, gunzipped
 from gemsift.reading.documents.detection import PLAIN, TABLE, ZIP, detect, named_kind
 from gemsift.reading.documents.outline import UnreadableError
 from gemsift.reading.folders import Entry, file_entry, list_folder
-from gemsift.reading.formats import is_workbook, read_chunks
+from gemsift.reading.formats import is_workbook, read_chunks, read_content
 from gemsift.reading.limits import MAX_BYTES, check_shape
 from gemsift.reading.names import name_key, unique_names
 from gemsift.reading.objects import as_list, read_items, read_object
@@ -221,10 +221,10 @@ def _read_table(_: None, entry: Entry) -> Records:
         with opened(entry.file, entry.name) as chunks:
             return replace(read_chunks(chunks, entry.name, entry.file), files=(entry.file,))
     try:
-        chunks = chunks_of(io.BytesIO(entry.load(MAX_BYTES)), entry.name)
+        data = gunzipped(entry.load(MAX_BYTES), entry.name)
     except UnreadableError as error:
         raise InputError(f"{entry.name} {error}.") from error
-    return replace(read_chunks(chunks, entry.name), files=(entry.file,) if entry.file else ())
+    return replace(read_content(data, entry.name), files=(entry.file,) if entry.file else ())
 
 
 def _stack(parts: list[Records], labels: list[str], source: str) -> Records:

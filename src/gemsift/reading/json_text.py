@@ -63,6 +63,7 @@ def _are_mostly_records(items: list[Any]) -> bool:
 
 def _read_lines(chunks: Iterable[bytes], source: str) -> Records:
     spool, tables, problems, line, keyed = Spool(), [], [], 1, False
+    names: set[str] = set()
     for text in map(bytes.decode, chunks):
         try:
             items = _parse_all(text)
@@ -73,7 +74,8 @@ def _read_lines(chunks: Iterable[bytes], source: str) -> Records:
         # Objects with no fields are rows too.
         tables.append(spool.keep(run.table) if run.table.width else pl.DataFrame(height=len(items)))
         problems.append(run.problems)
-    check_shape(sum(map(len, tables)), len({name for table in tables for name in table.columns}), source)
+        names.update(run.table.columns)
+        check_shape(line, len(names), source)
     table, found = join_runs(tables), pl.concat(problems)
     if found.count() and "raw" in table.columns:
         table = table.drop("raw").hstack([table["raw"]])

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from gemsift.compute.spool import slices
 from gemsift.reading.guide import ROW_FIELDS, Guide
 from gemsift.report import records
 from gemsift.results.grouping import LEFT_OUT, Grouping
@@ -128,8 +129,8 @@ def _documents(grouping: Grouping, categories: int) -> pl.DataFrame:
         overhead += pl.col("id").str.len_bytes().fill_null(2) + 3
     if grouping.sentences is not None:
         overhead += pl.Series(SENTENCE_BYTES * np.bincount(grouping.sentences["row"].to_numpy())[1:])
-    text = pl.col("text").str
-    table = table.with_columns(characters=text.len_chars(), bytes=text.len_bytes(), overhead=overhead)
+    lengths = pl.concat([run["text"].str.len_chars() for run in slices(table.select("text"))])
+    table = table.with_columns(characters=lengths, bytes=table["text"].str.len_bytes(), overhead=overhead)
     return table.filter(pl.col("note").ne_missing(LEFT_OUT))
 
 
@@ -197,7 +198,8 @@ def _plan(
 def _shorten(documents: pl.DataFrame, length: int) -> pl.DataFrame:
     text = pl.col("text")
     cut = pl.when(pl.col("characters") > length).then(text.str.slice(0, length) + "…").otherwise(text)
-    return documents.with_columns(text=cut).drop("characters", "bytes", "overhead")
+    shortened = pl.concat(run.with_columns(text=cut) for run in slices(documents))
+    return shortened.drop("characters", "bytes", "overhead")
 
 
 def _evenly(items: NDArray[np.intp], most: int) -> NDArray[np.intp]:

@@ -11,6 +11,7 @@ from gemsift.clustering.rule import Rule
 from gemsift.compute.arrays import Flags, Floats, Ints, places_in
 from gemsift.compute.progress import Meter
 from gemsift.compute.remote import map_threaded
+from gemsift.compute.spool import trim_heap
 from gemsift.features.corpus import Corpus
 from gemsift.features.documents import Documents, Preparation
 from gemsift.features.keywords import Keywords
@@ -108,12 +109,16 @@ class Sorter:
     ) -> tuple[Verdicts, Flags]:
         """As `judge`, for rising documents, a block at a time: on threads, or on a cluster's workers."""
         blocks, meter = corpus.blocks(documents), Meter("Assigning", len(documents))
+        if len(blocks) > 1:
+            trim_heap()
         parts = (Block.of(corpus, own, settle) for own in blocks)
         verdicts, overruled = [], [np.zeros(0, bool)]
         for found, flags in map_threaded(_judge, parts, self) if blocks else ():
             verdicts.append(found)
             overruled.append(flags)
             meter.advance(len(flags))
+        if len(blocks) > 1:
+            trim_heap()
         places = np.empty(len(corpus.texts), np.int64)
         places[np.concatenate([documents[:0], *blocks])] = np.arange(len(documents))
         order = places[documents]
