@@ -8,7 +8,7 @@ import os
 import secrets
 import struct
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -61,10 +61,14 @@ def _is_within(array: NDArray[Any], allowed: range) -> bool:
     return bool(np.isin(array, allowed).all())
 
 
-def write_files(files: Mapping[Path, bytes | Iterable[bytes]], stale: Iterable[Path] = ()) -> None:
+#: A file's bytes, its pieces, or a function that writes it.
+Content = bytes | Iterable[bytes] | Callable[[BinaryIO], None]
+
+
+def write_files(files: Mapping[Path, Content], stale: Iterable[Path] = ()) -> None:
     """Write all the files beside their places first, and only then remove the `stale` and move them in.
 
-    The files are written in order, and one that is given in pieces is never held whole.
+    The files are written in order, and one that is given in pieces or as a function is never held whole.
     """
     # A link is followed, so that it stays a link.
     drafts = {Path(os.path.realpath(path)): content for path, content in files.items()}
@@ -78,7 +82,10 @@ def write_files(files: Mapping[Path, bytes | Iterable[bytes]], stale: Iterable[P
             with moves[path].open("xb") as stream:
                 if path.exists():  # A file that the user made private stays private.
                     moves[path].chmod(path.stat().st_mode & 0o777)
-                stream.writelines([content] if isinstance(content, bytes) else content)
+                if callable(content):
+                    content(stream)
+                else:
+                    stream.writelines([content] if isinstance(content, bytes) else content)
                 stream.flush()
                 os.fsync(stream.fileno())
         for path in stale:
@@ -97,7 +104,11 @@ def write_files(files: Mapping[Path, bytes | Iterable[bytes]], stale: Iterable[P
 
 def pack(contents: Contents) -> bytes:
     """A zip of a JSON manifest and .npy arrays. The same content gives the same bytes."""
-    buffer = io.BytesIO()
+    pack_into(contents, buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def pack_into(contents: Contents, buffer: BinaryIO) -> None:
     with zipfile.ZipFile(buffer, "w") as archive:
         text = json.dumps({"format_version": FORMAT_VERSION, **contents.manifest}, indent=1)
         archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
@@ -107,7 +118,6 @@ def pack(contents: Contents) -> bytes:
                 info.extra = _padding(buffer.tell() + _ENTRY_HEADER.size + len(info.filename) + _ZIP64_FIELD)
             with archive.open(info, "w", force_zip64=mapped) as entry:
                 np.save(entry, array, allow_pickle=False)
-    return buffer.getvalue()
 
 
 def _padding(offset: int) -> bytes:

@@ -6,10 +6,15 @@ import numpy as np
 import pytest
 
 from gemsift.compute import long_tables
-from gemsift.compute.hashing import row_hashes, scramble
+from gemsift.compute.hashing import scramble
 from gemsift.compute.long_tables import Excerpt, Stacked, hash_order, table_hashes
 
 TABLE = np.random.default_rng(0).choice([0.0, -0.0, np.nan, -np.nan, np.inf, 1.5, -2e-310], (60_000, 4))
+
+
+def row_hashes(table):
+    bits = np.where(np.isnan(table), np.nan, table + 0.0).view(np.uint64)
+    return scramble(bits ^ scramble(np.arange(table.shape[1], dtype=np.uint64), 1)).sum(axis=1)
 
 
 @pytest.mark.parametrize("table", [TABLE, np.asfortranarray(TABLE), Stacked(list(TABLE.T))])

@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Ints
 
-# Keeps the temporary arrays in the cache.
-_BLOCK_ROWS = 4096
 # Odd, with its bits well mixed, so that a column's number reaches all 64.
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
 
@@ -21,16 +19,6 @@ def content_hashes(records: Iterable[bytes]) -> Ints:
         (state := fresh()).update(record)  # A copy is made in half the time of a new one.
         digests.append(state.digest())
     return np.frombuffer(b"".join(digests), "<u8")
-
-
-def row_hashes(table: Floats) -> Ints:
-    """A 64-bit hash of each row of float64, in which every NaN is alike, and so are 0 and -0."""
-    hashes, salts = np.zeros(len(table), np.uint64), scramble(np.arange(table.shape[1], dtype=np.uint64), 1)
-    for start in range(0, len(table), _BLOCK_ROWS):
-        block = table[start : start + _BLOCK_ROWS] + 0.0
-        block[np.isnan(block)] = np.nan
-        hashes[start : start + _BLOCK_ROWS] = scramble(block.view(np.uint64) ^ salts).sum(axis=1)
-    return hashes
 
 
 def sparse_row_hashes(rows: Any, seed: int = 0, dtype: type = np.float64) -> Ints:

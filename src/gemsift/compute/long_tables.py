@@ -73,7 +73,7 @@ def block_rows(table: Table) -> int:
 
 
 def table_hashes(table: Table) -> Ints:
-    """The `row_hashes` of a table of any length."""
+    """A 64-bit hash of each row as float64, in which every NaN is alike, and so are 0 and -0."""
     hashes = np.empty(table.shape[0], np.uint64)
     salts = scramble(np.arange(table.shape[1], dtype=np.uint64), 1)
 

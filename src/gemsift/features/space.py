@@ -12,6 +12,7 @@ from gemsift.compute.dense import dense_product, principal_axes
 from gemsift.compute.sparse import count_matrix, group_sums, sparse_product
 from gemsift.errors import InputError
 from gemsift.features.documents import Documents
+from gemsift.features.encoded_blocks import transformer_vectors
 from gemsift.features.encoders import STATIC
 from gemsift.features.pairs import Pairs, learn_pairs
 from gemsift.features.static import preload, static_vectors
@@ -183,7 +184,7 @@ def _raw(view: str, documents: Documents, weights: csr_matrix, term_axes: Floats
         assert documents.vectors is not None
         return documents.vectors
     if view != STATIC:
-        return load_transformer(view)(documents.prose())
+        return transformer_vectors(view, documents.prose())
     terms = documents.terms
     counts = count_matrix(terms.form_ids, terms.tokens.offsets, np.arange(len(terms.forms)), len(terms.forms))
     strengths = np.where(terms.form_terms < 0, _FUNCTION_WORD_WEIGHT, 1).astype(np.float32)

@@ -8,7 +8,8 @@ from sklearn.metrics import silhouette_score
 
 from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import threads
-from gemsift.compute.hashing import row_hashes, scramble
+from gemsift.compute.hashing import scramble
+from gemsift.compute.long_tables import table_hashes
 from gemsift.errors import InputError
 from gemsift.evaluation.classes import class_scores
 from gemsift.evaluation.matching import match_classes
@@ -124,7 +125,7 @@ def _shape(table: pl.DataFrame, columns: Columns, named: bool, groups: Ints) -> 
     used = read_measurements(table, columns, named).used
     space = learn_table_space(used, np.arange(table.height), 0)[0]
     matrix = space.matrix([column for column in used if column.field in space.fields])
-    rows = np.argsort(scramble(row_hashes(matrix)), kind="stable")[:: -(-len(matrix) // _SILHOUETTE_ROWS)]
+    rows = np.argsort(scramble(table_hashes(matrix)), kind="stable")[:: -(-len(matrix) // _SILHOUETTE_ROWS)]
     points = []
     for values, is_category in zip(matrix[rows].T, space.categorical, strict=True):
         seen = values[~np.isnan(values)]

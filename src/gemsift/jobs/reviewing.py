@@ -23,6 +23,8 @@ UNFITTING = "fits no known group"
 # The shares of the records that fit worse than each of a model's `low_fits`.
 _LOW_SHARES = 0.02, 0.15
 _STRAYS = 20
+# Copies are sought among so many of the worst, since that sorts them.
+_SHORTLIST = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +83,15 @@ def unfitting(request: Request, judged: Judged) -> Flags:
     if not (following and following.earlier and request.linked and request.linked.model):
         return np.zeros(len(judged.copies), bool)
     earlier, memory, labels = following.earlier, request.linked.model[1].memory, judged.verdicts.labels
-    new = ~np.isin(earlier.hashes, memory.row_hashes)[judged.units.owners]
+    new = _absent(earlier.hashes, memory.row_hashes)[judged.units.owners]
     stayed = (np.append(following.origins, -1)[labels] == following.plan.inherited[earlier.labels]) & (
         labels >= 0
     )
     return new & stayed & (earlier.labels >= 0) & earlier.unfit & (following.wishes.fixed < 0)
+
+
+def _absent(hashes: Ints, among: Ints) -> Flags:
+    return ~pl.Series(hashes).is_in(pl.Series(among).implode()).to_numpy()
 
 
 def with_unfitting(notes: pl.Series, flags: Flags) -> pl.Series:
@@ -142,12 +148,12 @@ def _changes(
     if following.earlier is None or request.linked.model is None:
         return None, tuple(notes)
     before, groups = request.linked.model[1], codebook.groups_of(judged.verdicts.labels)
-    new = ~np.isin(following.earlier.hashes, before.memory.row_hashes)
+    new = _absent(following.earlier.hashes, before.memory.row_hashes)
     flags = unfitting(request, judged) & (groups >= 0)
     changes = Changes(
         rows_before=len(before.memory.row_hashes),
         new_rows=int(new.sum()),
-        gone_rows=int((~np.isin(before.memory.row_hashes, following.earlier.hashes)).sum()),
+        gone_rows=int(_absent(before.memory.row_hashes, following.earlier.hashes).sum()),
         edits=tuple(describe_edits(request.linked.guide, before, following)),
         groups=group_changes(before, codebook, following, judged.units, judged.verdicts.labels, new),
         unfitting=len(np.unique(judged.units.owners[flags])),
@@ -164,9 +170,10 @@ def _changes(
 
 def _strays(judged: Judged, groups: Ints, chosen: Flags) -> tuple[Stray, ...]:
     """The worst of the chosen units, without copies."""
-    units = np.flatnonzero(chosen)
-    units, fits = units[np.unique(judged.copies[units], return_index=True)[1]], judged.verdicts.fits
-    if len(units) > _STRAYS:
-        units = units[~(fits[units] > np.partition(fits[units], _STRAYS)[_STRAYS])]
+    units, fits = np.flatnonzero(chosen), judged.verdicts.fits
+    if len(units) > _SHORTLIST:
+        low = units[fits[units] <= np.partition(fits[units], _SHORTLIST)[_SHORTLIST]]
+        units = low if len(np.unique(judged.copies[low])) >= _STRAYS else units
+    units = units[np.unique(judged.copies[units], return_index=True)[1]]
     worst = units[np.argsort(fits[units], kind="stable")[:_STRAYS]]
     return tuple(Stray(*judged.units.place(unit), int(groups[unit]) + 1) for unit in worst.tolist())

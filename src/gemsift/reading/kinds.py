@@ -41,6 +41,8 @@ _STAND_INS, _MANY_VALUES = 3, 20  # A few words such as "unknown" may fill any s
 _TWO_VALUED_ROWS = 10  # In fewer rows, a measurement may take only two values by chance.
 # A longer column of text is first judged by about so many cells, if they show that it has many values.
 _LONG, _SAMPLE_CELLS, _VARIED = 200_000, 20_000, 1000
+# So is one of more than that many cells, if it holds more bytes than this.
+_BULKY = 16_000_000
 _ALIASES = {
     NUMBER: "numeric numerical continuous float real decimal num",
     COUNT: "integer int",
@@ -90,6 +92,10 @@ def read_column(field: Field, cells: pl.Series) -> Column:
     return Column(field, np.broadcast_to(np.nan, len(cells)), np.zeros(len(cells), bool))
 
 
+def _is_bulky(cells: pl.Series) -> bool:
+    return cells.str.len_bytes().cast(pl.Int64).sum() > _BULKY
+
+
 def _parse(tally: Tally, field: Field, *, learn: bool = True) -> Parsed:
     return (parse_dates if field.kind == DATE else parse_numbers)(tally, field, learn=learn)
 
@@ -100,7 +106,7 @@ def _detect_by_sample(choices: Choices) -> Parsed | None:
     A hash chooses the sample, so it has each of its values as often as the column has.
     """
     cells = choices.tally.cells
-    if cells.dtype != pl.String or len(cells) <= _LONG:
+    if cells.dtype != pl.String or len(cells) <= (_SAMPLE_CELLS if _is_bulky(cells) else _LONG):
         return None
     sample = cells.filter(cells.is_not_null() & (cells.hash() < 2**64 // len(cells) * _SAMPLE_CELLS))
     # Far fewer cells than expected mean that a few values, which the sample lacks, fill most of the column.

@@ -19,10 +19,9 @@ def assignment_table(
 
     Unless there are `notes`, one for each record, they are the reasons of the verdicts.
     """
-    own = {
-        "row": pl.Series(np.arange(1, len(places) + 1)),
-        **group_columns(verdicts.take(places), codebook, notes),
-    }
+    if not np.array_equal(places, np.arange(len(verdicts.labels))):
+        verdicts = verdicts.take(places)
+    own = {"row": pl.Series(np.arange(1, len(places) + 1)), **group_columns(verdicts, codebook, notes)}
     return beside(own | {"note": records.problems.fill_null(own["note"])}, records.table)
 
 

@@ -1,6 +1,7 @@
 """An index as a manifest and arrays, and back. docs/search.md describes the format."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,7 +36,7 @@ def check_replaceable(path: Path) -> None:
 
 def write_index(path: Path, parts: Parts, catalogue: Catalogue) -> None:
     check_replaceable(path)
-    storage.write_files({path: storage.pack(store_parts(parts, catalogue))})
+    storage.write_files({path: partial(storage.pack_into, store_parts(parts, catalogue))})
 
 
 def read_index(path: Path) -> Contents:

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack, issparse
 
 from gemsift.compute.arrays import Floats, Ints, squared_lengths, unit_rows
-from gemsift.compute.hashing import row_hashes, sparse_row_hashes
+from gemsift.compute.hashing import sparse_row_hashes
+from gemsift.compute.long_tables import table_hashes
 from gemsift.compute.sparse import check_indices
 from gemsift.errors import InputError
 
@@ -58,7 +59,7 @@ def points_of(X: Any, metric: str, p: float = 2) -> Points:
     rows, unit = _scaled_copy(X)
     if metric == "cosine":
         rows, unit = _directions(rows), 1.0
-    hashes = sparse_row_hashes(rows) if issparse(rows) else row_hashes(rows)
+    hashes = sparse_row_hashes(rows) if issparse(rows) else table_hashes(rows)
     order = np.argsort(hashes, kind="stable")
     _, firsts, repeats = np.unique(hashes, return_index=True, return_counts=True)
     return Points(rows[firsts], repeats, order, unit, float(power), metric == "cosine")

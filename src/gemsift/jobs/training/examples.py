@@ -9,7 +9,8 @@ import polars as pl
 
 from gemsift.classification.splits import thinned
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
-from gemsift.compute.hashing import content_hashes, row_hashes, scramble
+from gemsift.compute.hashing import content_hashes, scramble
+from gemsift.compute.long_tables import table_hashes
 from gemsift.compute.pace import paced
 from gemsift.compute.remote import map_threaded
 from gemsift.errors import InputError
@@ -152,7 +153,7 @@ def _without_giveaways(
 
 def _arrange(marks: Any, cells: Floats, labels: Ints, seed: int) -> tuple[Ints, Ints]:
     """An order in which copies are together, and each row's rising family in that order."""
-    hashes, wordless = row_hashes(cells), marks["letters"] == 0
+    hashes, wordless = table_hashes(cells), marks["letters"] == 0
     keys = marks["plain"] + np.where(marks["letters"] >= _TELLING_LETTERS, np.uint64(0), hashes)
     exact = hashes + marks["exact"]
     if wordless.any():

@@ -24,9 +24,6 @@ import psutil
 
 import gemsift
 
-# This file would otherwise stand in for Dask's package of the same name.
-sys.path = [folder for folder in sys.path if Path(folder).resolve() != Path(__file__).resolve().parent]
-
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 LOOPBACK = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 # Libraries that would give a worker of one thread more of their own.
