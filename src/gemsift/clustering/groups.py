@@ -39,7 +39,7 @@ _METHOD_RESAMPLES = 3
 # The most groups that are found unasked: half the leaves.
 _MOST_FOUND = LEAVES // 2
 # So many near documents are looked at for each neighbour that is kept.
-_CANDIDATES = 1.5
+_CANDIDATES = 2
 # In a smaller collection, a shared term is as often an accident.
 _LEAST_RERANKED = 1000
 _DOCUMENTS_A_GROUP = 3
@@ -98,7 +98,7 @@ class Graph:
         # Enough neighbours that a resample still has `links` of them.
         count = -(-3 * links // 2)
         if holders is None and len(vectors) >= _LEAST_RERANKED:
-            candidates = nearest_neighbours(vectors, round(_CANDIDATES * count))
+            candidates = nearest_neighbours(vectors, _CANDIDATES * count)
             neighbours = rerank(candidates, features.weights, count)
         else:
             neighbours = nearest_neighbours(vectors, count)

@@ -13,7 +13,7 @@ from scipy.sparse import csr_matrix
 
 from gemsift.clustering.centroids import keep_groups
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.dense import dense_product
+from gemsift.compute.dense import dense_product, gram
 from gemsift.compute.sparse import group_sums, sparse_product
 from gemsift.features.space import Features
 
@@ -22,6 +22,8 @@ _COSINE_WEIGHT, _TERM_WEIGHT, _NEIGHBOUR_WEIGHT = 10.0, 1.2, 2.0
 # Mean weight added to each term in each group, half evenly and half by its overall frequency.
 _SMOOTHING = 0.01
 _ROUNDS = 6
+# Fewer documents than this tell too little of how groups vary within.
+_LEAST_EVENED = 1000
 _SHARPNESSES = np.geomspace(0.02, 3, 24)
 _CALIBRATION_ROWS = 2000
 
@@ -84,14 +86,28 @@ def learn_rule(features: Features, labels: Ints, graph: csr_matrix, known: Ints)
     """
     count = int(labels.max()) + 1
     if (known < 0).any():
+        evened = Features(features.weights, _evened(features.vectors, labels, count))
         labels = refine(
-            features, labels, graph, lambda new: np.where(known < 0, new, known), np.zeros((1, count))
+            evened, labels, graph, lambda new: np.where(known < 0, new, known), np.zeros((1, count))
         )
     rule = _fit(features, labels, count)[0]
     scores = rule.scores(features.take(np.arange(min(len(labels), _CALIBRATION_ROWS))))
     near = graph[:_CALIBRATION_ROWS]
     observed = sparse_product(near, np.eye(count, dtype=np.float32)[labels])
     return Rule(rule.centres, rule.term_scores, _sharpness(scores, observed)), labels
+
+
+def _evened(vectors: Floats, labels: Ints, count: int) -> Floats:
+    """The vectors, shrunk along the directions in which groups vary within, as in discriminant analysis."""
+    if len(vectors) < _LEAST_EVENED:
+        return vectors
+    sums, whole = group_sums(vectors, labels, count), gram(vectors)
+    variances, axes = np.linalg.eigh(whole - sums.T @ (sums / np.bincount(labels).clip(1)[:, None]))
+    # Adding the mean variance keeps the directions that hardly vary from being blown up.
+    variances = np.maximum(variances, 0)
+    mixing = axes / np.sqrt(variances + variances.mean() + 1e-6)
+    mixing *= np.sqrt(np.trace(whole) / max((whole @ mixing * mixing).sum(), 1e-12))
+    return dense_product(vectors, mixing.astype(vectors.dtype))
 
 
 def term_likelihood(weights: csr_matrix, labels: Ints) -> float:

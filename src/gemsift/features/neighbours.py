@@ -18,8 +18,8 @@ from gemsift.compute.sparse import group_sums
 # A tile of similarities that fits in the processor's second-level cache.
 _TILE_ROWS, _TILE_COLUMNS = 256, 512
 _STRIDE = 32
-# Rows a cell, on average, and the cells that a row looks in. The groups are no better for more.
-_CELL_ROWS, _PROBES = 64, 24
+# Rows a cell, on average, and the cells that a row looks in. With 24, the groups are a little worse.
+_CELL_ROWS, _PROBES = 64, 36
 _CELL_ROUNDS = 2
 # Up to here, sorting into cells costs about as much as it saves.
 _MOST_EXACT = 3500
