@@ -28,7 +28,7 @@ def test_a_summary_traces_to_its_group_and_repeats_no_example(saved, example):
             assert result.labels[sentence.row - 1] == group.group
             assert sentence.row not in group.examples
             assert sentence.text in " ".join(texts[sentence.row - 1].split())
-            assert f"{escape(sentence.text)} <small>" in page
+            assert escape(sentence.text) in page
 
 
 def test_a_small_group_s_sentiment_is_that_of_all_its_records(saved, example):

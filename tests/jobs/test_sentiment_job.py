@@ -77,7 +77,11 @@ def test_several_text_columns_are_read_as_one():
 def test_only_an_earlier_result_is_replaced(source, tmp_path):
     (tmp_path / "mine.csv").write_text("a,b\n1,2\n")
     assert [invoke(source, "-o", tmp_path / "scored.csv").exit_code for _ in range(2)] == [0, 0]
-    for name, message in {"rows.csv": "the input", "mine.csv": "is not a file of", "a.xlsx": "as CSV"}.items():
+    for name, message in {
+        "rows.csv": "the input",
+        "mine.csv": "is not a file of",
+        "a.xlsx": "as CSV",
+    }.items():
         done = invoke(source, "-o", tmp_path / name)
         assert (done.exit_code, message in done.stderr) == (2, True)
     assert (source.read_text(), (tmp_path / "mine.csv").read_text()) == (ROWS, "a,b\n1,2\n")

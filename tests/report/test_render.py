@@ -64,7 +64,7 @@ def test_families_hold_a_link_to_every_card(crowd):
     linked = [tuple(map(int, re.findall(r'href="#group-(\d+)"', family))) for family in families]
     assert linked == [family.groups for family in crowd.families]
     assert re.findall(r'id="group-(\d+)"', page) == [str(group) for group in range(1, 151)]
-    assert "a sample of 3,000 of the 13,000 distinct documents" in page
+    assert "shows 3,000 of the 13,000 distinct documents" in page
 
 
 def test_card_leads_with_the_medoid_under_its_title(inbox):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.special import xlogy
 
 from gemsift.compute.arrays import Floats, Ints
 
@@ -179,6 +178,8 @@ def _follows(target: Ints, source: Ints) -> bool:
     counts = np.bincount(source * width + target, minlength=height * width).reshape(height, width)[:, 1:]
 
     def entropy(table: Ints) -> float:
+        from scipy.special import xlogy  # Slow to import, and not needed for text.
+
         return float(xlogy(table.sum(axis=-1), table.sum(axis=-1)).sum() - xlogy(table, table).sum())
 
     # A few rare rows can share a level by chance, so the entropy must be worth explaining.

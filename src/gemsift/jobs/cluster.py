@@ -16,7 +16,6 @@ from gemsift.jobs.request import Progress, Settings
 from gemsift.jobs.requesting import Named, make_request
 from gemsift.jobs.result import Result
 from gemsift.jobs.settings import checked_grammar, checked_settings
-from gemsift.jobs.tables import segment_table
 from gemsift.jobs.working import working
 from gemsift.reading import Data, Records, read_records
 
@@ -135,7 +134,11 @@ def _group(
 ) -> Result:
     with working(jobs):
         request = make_request(records, named, settings, vectors, linked)
-        job = group_documents if request.columns.text and not request.columns.table else segment_table
+        job = group_documents
+        if request.columns.table or not request.columns.text:
+            from gemsift.jobs.tables import segment_table  # Text should not wait for GEM to be imported.
+
+            job = segment_table
         sorter, codebook, grouping = job(request, progress)
     labels = grouping.assignments["group"].fill_null(0).to_numpy()
     again = partial(_group, records, named, replace(settings, k=None), vectors, jobs, _quiet)

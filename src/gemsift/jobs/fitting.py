@@ -13,8 +13,10 @@ from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.errors import InputError
 from gemsift.features.corpus import Corpus, Wholes
 from gemsift.features.documents import Documents, Preparation, learn_preparation
+from gemsift.features.encoders import STATIC
 from gemsift.features.keywords import Keywords
 from gemsift.features.space import Features, Space, learn_space
+from gemsift.features.static import preload
 from gemsift.jobs.request import Progress, Settings
 from gemsift.language.answers import REASONS
 from gemsift.results.model import BLOCK_DOCUMENTS, Block, Settle, Sorter, Verdicts
@@ -107,6 +109,8 @@ def represent(
 ) -> Represented:
     """The corpus holds sentences if it has `wholes`. Every `needed` document is learned from."""
     progress("Counting words")
+    if STATIC in settings.views:
+        preload()
     block = slice(BLOCK_DOCUMENTS)
     records = None if wholes is None else wholes.texts[:_WHOLES]
     preparation, sample = learn_preparation(*corpus.part(block), settings.wording, records)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import silhouette_score
 
 from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import threads
@@ -13,9 +12,6 @@ from gemsift.compute.long_tables import table_hashes
 from gemsift.errors import InputError
 from gemsift.evaluation.classes import class_scores
 from gemsift.evaluation.matching import match_classes
-from gemsift.evaluation.shape import shape_scores
-from gemsift.features.table import learn_table_space
-from gemsift.features.vectorizer import Vectorizer
 from gemsift.reading import Columns, Data, choose_columns, join_texts, read_records
 from gemsift.reading.choices import level_keys
 from gemsift.reading.columns import resolve_columns
@@ -120,6 +116,13 @@ def _by_best_group(known: Ints, titles: Sequence[str], groups: Ints, names: Sequ
 
 
 def _shape(table: pl.DataFrame, columns: Columns, named: bool, groups: Ints) -> dict[str, float]:
+    # Scoring against labels should not wait for scikit-learn and Numba.
+    from sklearn.metrics import silhouette_score
+
+    from gemsift.evaluation.shape import shape_scores
+    from gemsift.features.table import learn_table_space
+    from gemsift.features.vectorizer import Vectorizer
+
     if columns.text:
         return shape_scores(Vectorizer().fit_transform(join_texts(table, columns.text).to_list()), groups)
     used = read_measurements(table, columns, named).used

@@ -102,7 +102,7 @@ def _series_chart(series: Series, timeline: Timeline, x: Floats, names: Names, f
     is_share = any(own.count is not None for own in series.points)
     scale, marks = _y_axis(np.r_[value, low[~thin], high[~thin]], is_share, series)
     known = np.isfinite(value)
-    low, high = (scale.place(np.where(np.isfinite(end), end, value)) for end in (low, high))
+    low, high = (scale.place(np.asarray(np.where(np.isfinite(end), end, value))) for end in (low, high))
     value, color = scale.place(value), ACCENT if series.group is None else names.colors[series.group]
     if series.verdict == MIX:
         # No line joins these, so that no eye follows one up or down.

@@ -77,8 +77,8 @@ def test_any_text_gives_valid_files(text):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["a.txt", "-o", "a.txt"], "did not write it"),
-        (["a.txt", "-o", "mine.jsonl"], "did not write it"),
+        (["a.txt", "-o", "a.txt"], "is not a file of gemsift extract"),
+        (["a.txt", "-o", "mine.jsonl"], "is not a file of gemsift extract"),
         (["a.txt", "--format", "pdf"], "jsonl or xml"),
         (["old.doc"], "old binary"),
         (["none.pdf"], "no file"),
