@@ -1,12 +1,16 @@
 """Documents with known subjects, and the settings for property tests."""
 
 import random
+import signal
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 import gemsift
+
+# A shell makes its background jobs ignore Ctrl-C, which some tests send.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("long", deadline=None, max_examples=2000, database=None)

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from markupsafe import Markup, escape
 
 from gemsift.results.grouping import Group
-from gemsift.results.values import clip
+from gemsift.results.values import bare, clip
 
-# In a table, and as the findings' sentences cut them.
-_TAG_LENGTH, _SPOKEN_LENGTH = 120, 60
+# A name's length in a table.
+_TAG_LENGTH = 120
 
 
 class Names:
@@ -30,7 +30,7 @@ class Names:
 
     def sentence(self, text: str, groups: Iterable[int | None]) -> Markup:
         """The first mention of each of `groups` leads to its card. Quoted text keeps its own direction."""
-        waiting = {f"“{_spoken(self._names[group])}”": group for group in groups if group}
+        waiting = {f"“{bare(self._names[group])}”": group for group in groups if group}
         pieces = re.split(f"({'|'.join([*map(re.escape, waiting), '“[^“”]*”'])})", text)
         for at, piece in enumerate(pieces):
             if at % 2 == 0:
@@ -44,7 +44,3 @@ class Names:
 
 def _marked(group: int, name: str) -> str:
     return f'<bdi data-name-of="{group}">{escape(name)}</bdi>'
-
-
-def _spoken(name: str) -> str:
-    return clip(" ".join(name.split()), _SPOKEN_LENGTH)

@@ -56,3 +56,8 @@ def figure(number: float, step: float = 0, prefix: str = "", suffix: str = "", c
 def clip(text: str, length: int) -> str:
     """The text, cut to a length in characters and marked if it was cut."""
     return text if len(text) <= length else text[:length].rstrip() + "…"
+
+
+def bare(name: str) -> str:
+    """A user's name or value as a sentence holds it: on one line, and enough of it to recognise."""
+    return clip(" ".join(name.split()), 60)

@@ -19,9 +19,10 @@ from gemsift.describe.contrasts.summary import coverage, headlines, limits
 from gemsift.describe.contrasts.tables import breakdown
 from gemsift.describe.contrasts.tracks import Track, tracks_of
 from gemsift.describe.contrasts.trends import changes, series_of
-from gemsift.describe.contrasts.wording import Voice, bare, in_words
+from gemsift.describe.contrasts.wording import Voice, in_words
 from gemsift.reading.fields import DATE, Column
 from gemsift.results.contrasts import Breakdown, Contrasts, Finding, Timeline
+from gemsift.results.values import bare
 
 __all__ = ["describe_contrasts"]
 

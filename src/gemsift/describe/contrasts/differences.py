@@ -10,9 +10,10 @@ from gemsift.compute.arrays import Floats, Ints
 from gemsift.describe.contrasts.comparisons import Comparison
 from gemsift.describe.contrasts.figures import share_effect, share_figure, tidy
 from gemsift.describe.contrasts.ranking import Candidate, Variable
-from gemsift.describe.contrasts.wording import Voice, amounts, bare, fraction, percentage, quoted, yes_of
+from gemsift.describe.contrasts.wording import Voice, amounts, fraction, percentage, quoted, yes_of
 from gemsift.reading.fields import CATEGORY, YES_NO
 from gemsift.results.contrasts import MEAN, MEDIAN, RATE, SHARE, Figure, Finding
+from gemsift.results.values import bare
 
 # That a group is rare at a level says less than where it is common, and one value less than a scale's mean.
 _LESSER = 0.5

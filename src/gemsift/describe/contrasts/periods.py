@@ -7,11 +7,11 @@ import numpy as np
 
 from gemsift.compute.arrays import Ints
 from gemsift.describe.contrasts.factors import Factor, cut
-from gemsift.describe.contrasts.wording import Voice, bare, percentage
+from gemsift.describe.contrasts.wording import Voice, percentage
 from gemsift.describe.tallies import quantiles
 from gemsift.reading.wording import counted
 from gemsift.results.contrasts import Period
-from gemsift.results.values import iso_date
+from gemsift.results.values import bare, iso_date
 
 # Fewer days than this cannot show how much days differ anyway.
 _FEWEST_DAYS = 8

@@ -9,11 +9,11 @@ from gemsift.describe.contrasts.comparisons import Comparison
 from gemsift.describe.contrasts.figures import THIN, share_figure
 from gemsift.describe.contrasts.periods import Calendar
 from gemsift.describe.contrasts.sample import Sample
-from gemsift.describe.contrasts.wording import Voice, bare, fraction, in_words, percentage, stated
+from gemsift.describe.contrasts.wording import Voice, fraction, in_words, percentage, stated
 from gemsift.reading.fields import CATEGORY
 from gemsift.reading.wording import counted
 from gemsift.results.contrasts import NONE, Contrasts, Finding, Headline
-from gemsift.results.values import figure
+from gemsift.results.values import bare, figure
 
 _FEWEST, _MOST = 3, 5
 # A column that is empty for more of the records than this may describe only a special few.

@@ -10,11 +10,11 @@ from gemsift.describe.contrasts.figures import tidy
 from gemsift.describe.contrasts.ranking import Candidate, Variable
 from gemsift.describe.contrasts.significance import FALSE_DISCOVERY_RATE
 from gemsift.describe.contrasts.tracks import Track
-from gemsift.describe.contrasts.wording import Voice, amounts, bare, in_words, stated, yes_of
+from gemsift.describe.contrasts.wording import Voice, amounts, in_words, stated, yes_of
 from gemsift.reading.fields import DATE
 from gemsift.reading.names import name_key
 from gemsift.results.contrasts import FALLING, MIX, NONE, RISING, TREND, Finding, Series
-from gemsift.results.values import figure, iso_date
+from gemsift.results.values import bare, figure, iso_date
 
 # A change between the halves must be this many standard deviations, or this part of a share, to matter.
 _LEAST_CHANGE, _LEAST_PART = 0.1, 0.25

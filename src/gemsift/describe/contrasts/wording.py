@@ -8,10 +8,7 @@ from dataclasses import dataclass
 from gemsift.reading.fields import Field
 from gemsift.reading.wording import counted
 from gemsift.results.contrasts import Figure
-from gemsift.results.values import clip, figure, thousands_mark
-
-# Enough of a name to recognise it.
-_NAME_LENGTH = 60
+from gemsift.results.values import bare, figure, thousands_mark
 
 
 @dataclass(frozen=True)
@@ -39,11 +36,6 @@ class Voice:
 
     def group(self, place: int) -> str:
         return quoted(self.names[place])
-
-
-def bare(name: str) -> str:
-    """A user's name or value on one line."""
-    return clip(" ".join(name.split()), _NAME_LENGTH)
 
 
 def quoted(name: str) -> str:
