@@ -134,3 +134,11 @@ def test_a_hub_encoder(documents, tmp_path):
     result = gemsift.cluster(texts, encoder=name, output=tmp_path)
     assert adjusted_rand_score(subjects, result.labels) == 1
     assert np.array_equal(gemsift.load(tmp_path).assign(texts).labels, result.labels)
+
+
+def test_a_classifier_can_be_trained_with_a_transformer(documents, tmp_path):
+    (texts, subjects), folder = documents(10), tmp_path / "encoder"
+    make_encoder(folder)
+    data, path = {"text": texts, "label": subjects}, tmp_path / "model"
+    gemsift.train(data, text="text", label="label", encoder=folder, output=path)
+    assert gemsift.assign(path, texts)["group_name"].to_list() == subjects
