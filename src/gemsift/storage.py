@@ -11,12 +11,14 @@ import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gemsift.errors import ModelFileError, OutputError
+
+Restored = TypeVar("Restored")
 
 #: Raised whenever a release stores something that an earlier one could not read rightly.
 FORMAT_VERSION = 1
@@ -160,6 +162,17 @@ def kind_of(path: Path) -> Any:
             return json.loads(manifest.read(_LARGEST_MANIFEST))["kind"]
     except Exception:  # As in `unpack`.
         return None
+
+
+def restored(path: Path, restore: Callable[[Contents], Restored]) -> Restored:
+    """What a file holds. `restore` raises the usual errors of a wrong key, type or value if it is damaged."""
+    stored = unpack(path)
+    try:
+        return restore(stored)
+    except ModelFileError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise damaged(path, error) from error
 
 
 def damaged(path: Path, cause: Exception) -> ModelFileError:

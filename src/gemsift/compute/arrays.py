@@ -53,6 +53,13 @@ def members_of(labels: Ints, count: int) -> list[Ints]:
     return [order[bounds[label] : bounds[label + 1]] for label in range(count)]
 
 
+def highest_of(owners: Ints, values: Ints, count: int) -> Ints:
+    """For each owner from 0 to count - 1, its highest value, or -1. The owner -1 is passed over."""
+    highest = np.full(count + 1, -1)
+    np.maximum.at(highest, owners, values)
+    return highest[:-1]
+
+
 def first_few(labels: Ints, most: int = 50) -> Flags:
     """Marks the first `most` positions of each label from 0 up: by default, enough to anchor a group."""
     marks = np.zeros(len(labels), bool)

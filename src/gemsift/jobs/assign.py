@@ -1,7 +1,7 @@
 """Give new records their groups."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ import polars as pl
 from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
-from gemsift.errors import InputError, ModelFileError
+from gemsift.errors import InputError
 from gemsift.features.corpus import gather_corpus
 from gemsift.features.texts import Texts
 from gemsift.features.units import units_of
@@ -31,7 +31,7 @@ from gemsift.results.model import Codebook, Sorter
 from gemsift.results.model_file import MODEL_FILE, AnySorter, restore_model
 from gemsift.results.sheets import csv_pieces
 from gemsift.results.themes import unit_tables
-from gemsift.storage import Contents, damaged, unpack, write_files
+from gemsift.storage import Contents, restored, write_files
 from gemsift.targets import refuse_overwriting
 
 _OTHER_FORMATS = frozenset(
@@ -120,17 +120,15 @@ class Classifier:
         return f"<gemsift.Classifier of {len(self.names)} classes: {self.saved.method}>"
 
 
-def _open_index(stored: Contents) -> Any:
-    from gemsift.retrieval.index import restore_index
+def _restore(stored: Contents) -> Any:
+    """Any other kind is read as a clustering, whose reader refuses what it does not know."""
+    if stored.manifest["kind"] == CLASSIFIER:
+        return Classifier(restore_classifier(stored))
+    if stored.manifest["kind"] == "index":
+        from gemsift.retrieval.index import restore_index
 
-    return restore_index(stored)
-
-
-# By the manifest's "kind". Any other is read as a clustering, whose reader refuses what it does not know.
-_OPENERS: dict[str, Callable[[Contents], Any]] = {
-    CLASSIFIER: lambda stored: Classifier(restore_classifier(stored)),
-    "index": _open_index,
-}
+        return restore_index(stored)
+    return Model(*restore_model(stored))
 
 
 def load(path: PathLike) -> Any:
@@ -139,15 +137,7 @@ def load(path: PathLike) -> Any:
     Raises:
         ModelFileError: The file is missing or damaged, or a newer gemsift saved it.
     """
-    file = _model_file(path)
-    stored = unpack(file)
-    try:
-        opener = _OPENERS.get(stored.manifest["kind"])
-        return opener(stored) if opener else Model(*restore_model(stored))
-    except ModelFileError:
-        raise
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise damaged(file, error) from error
+    return restored(_model_file(path), _restore)
 
 
 @fork_safe

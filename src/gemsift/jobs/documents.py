@@ -11,17 +11,16 @@ from gemsift.describe.terms import top_terms
 from gemsift.describe.words import Words
 from gemsift.features.corpus import Corpus, Wholes, gather_corpus
 from gemsift.features.texts import Texts
-from gemsift.features.units import Units, units_of
+from gemsift.features.units import units_of
 from gemsift.jobs.describing import Described, describe
 from gemsift.jobs.digests import add_digests
 from gemsift.jobs.fitting import Fit, fit
 from gemsift.jobs.guiding.documents import follow_documents
-from gemsift.jobs.guiding.following import Following
 from gemsift.jobs.quoting import Quoter
 from gemsift.jobs.rare_groups import fit_with_rare_groups, may_hide_groups
 from gemsift.jobs.remarks import cautions, summarise_run, text_details
 from gemsift.jobs.request import Clustering, Progress, Request
-from gemsift.jobs.reviewing import Judged, remember, review, unfitting, with_unfitting
+from gemsift.jobs.reviewing import Judged, remember, review, with_unfitting
 from gemsift.reading import join_texts
 from gemsift.reading.guide import SENTENCE, Entry
 from gemsift.reading.measurements import read_measurements
@@ -45,7 +44,7 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
     prior = None if judged.following else request.known.field
     codebook = Codebook(numbers, described.subnumbers, names, families, columns.text, prior)
     codebook = remember(request, fitted.sorter, codebook, judged)
-    remarks = with_unfitting(reason_notes(judged.verdicts), unfitting(request, judged))
+    remarks = with_unfitting(reason_notes(judged.verdicts), judged)
     table, sentences = unit_tables(
         replace(records, table=request.given), judged.units, judged.verdicts, codebook, remarks
     )
@@ -117,12 +116,8 @@ def _describe(
     described = describe(shown, corpus, judged.units, request.settings.seed, names, banned[:BLOCK_DOCUMENTS])
     groups, unscored = add_digests(described.groups, shown, corpus, described.numbers, banned)
     quoter = Quoter(judged.units, request.records.table[title] if title else None, corpus.places)
-    pins = (_pins(following, judged, label) for label in np.argsort(described.numbers).tolist())
+    pins = (following.pinned(label) if following else [] for label in np.argsort(described.numbers).tolist())
     return described, tuple(map(quoter.group, groups, pins)), unscored
-
-
-def _pins(following: Following | None, judged: Judged, label: int) -> list[int]:
-    return following.pinned(label) if following else []
 
 
 def _with_outcomes(
@@ -130,8 +125,7 @@ def _with_outcomes(
 ) -> tuple[Group, ...]:
     if request.outcome is None:
         return groups
-    units: Units = judged.units
-    held = units.memberships(codebook.groups_of(judged.verdicts.labels), len(groups)).tocoo()
+    held = judged.units.memberships(codebook.groups_of(judged.verdicts.labels), len(groups)).tocoo()
     column = replace(
         request.outcome, values=request.outcome.values[held.row], unread=request.outcome.unread[held.row]
     )

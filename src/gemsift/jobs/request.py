@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from gemsift.features.documents import Wording
 from gemsift.jobs.guiding.linking import Linked
+from gemsift.jobs.ids import as_ids, is_id
 from gemsift.reading import Columns, Records
 from gemsift.reading.fields import Column
 from gemsift.reading.guide import DOCUMENT
@@ -56,3 +58,9 @@ class Request:
     settings: Settings
     notes: tuple[str, ...]
     linked: Linked | None = None
+
+    @cached_property
+    def ids(self) -> pl.Series | None:
+        """The ids by which a written guide refers to records. None unless each record has its own."""
+        column = self.columns.id
+        return as_ids(self.given[column]) if column and is_id(self.given[column]) else None

@@ -12,7 +12,7 @@ from gemsift.jobs.guiding.linking import Linked
 from gemsift.jobs.request import Request, Settings
 from gemsift.reading import Columns, Records, choose_columns
 from gemsift.reading.columns import find_column
-from gemsift.reading.guide import DOCUMENT, SENTENCE, Guide
+from gemsift.reading.guide import DOCUMENT, SENTENCE, Guide, unit_named
 from gemsift.reading.measurements import learn_known, read_outcome
 from gemsift.reading.merged_values import merge_values
 from gemsift.reading.where import select_rows
@@ -106,7 +106,7 @@ def _pick_rows(
 
 
 def _unit(given: str, columns: Columns, vectors: Any) -> str:
-    if (unit := str(given).strip().lower().removesuffix("s")) not in (DOCUMENT, SENTENCE):
+    if (unit := unit_named(given)) is None:
         raise InputError(f"--unit must be {DOCUMENT} or {SENTENCE}, not {given!r}.")
     if unit == SENTENCE and (columns.table or not columns.text):
         raise InputError("--unit sentence groups text alone. Name it with --text, and leave out --use.")

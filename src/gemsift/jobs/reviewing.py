@@ -10,7 +10,7 @@ from gemsift.compute.arrays import Flags, Ints
 from gemsift.describe.contrasts import describe_contrasts
 from gemsift.features.units import Units
 from gemsift.jobs.guiding.changes import describe_edits, group_changes
-from gemsift.jobs.guiding.following import Following, run_ids
+from gemsift.jobs.guiding.following import Following, absent
 from gemsift.jobs.request import Request
 from gemsift.reading.fields import Column
 from gemsift.reading.guide import ROW_FIELDS, SENTENCE, Entry, Guide
@@ -66,7 +66,7 @@ def remember(request: Request, sorter: AnySorter, codebook: Codebook, judged: Ju
         model_id="",
         where=request.settings.where or "",
         unit=SENTENCE if request.settings.unit == SENTENCE else "",
-        id=request.columns.id if run_ids(request) is not None else "" if has_rows else None,
+        id=request.columns.id if request.ids is not None else "" if has_rows else None,
         groups=tuple(replace(entry, places={}) for entry in entries),
         places={},
     )
@@ -77,24 +77,11 @@ def remember(request: Request, sorter: AnySorter, codebook: Codebook, judged: Ju
     return replace(codebook, memory=Memory(guide, judged.hashes, sizes, (lowest, low)))
 
 
-def unfitting(request: Request, judged: Judged) -> Flags:
-    """(units,) the new ones that the guide's model had no place for, and that no edit has placed."""
-    following = judged.following
-    if not (following and following.earlier and request.linked and request.linked.model):
-        return np.zeros(len(judged.copies), bool)
-    earlier, memory, labels = following.earlier, request.linked.model[1].memory, judged.verdicts.labels
-    new = _absent(earlier.hashes, memory.row_hashes)[judged.units.owners]
-    stayed = (np.append(following.origins, -1)[labels] == following.plan.inherited[earlier.labels]) & (
-        labels >= 0
-    )
-    return new & stayed & (earlier.labels >= 0) & earlier.unfit & (following.wishes.fixed < 0)
-
-
-def _absent(hashes: Ints, among: Ints) -> Flags:
-    return ~pl.Series(hashes).is_in(pl.Series(among).implode()).to_numpy()
-
-
-def with_unfitting(notes: pl.Series, flags: Flags) -> pl.Series:
+def with_unfitting(notes: pl.Series, judged: Judged) -> pl.Series:
+    """The units' notes, with one for each that fits no known group."""
+    if judged.following is None:
+        return notes
+    flags = judged.following.unfitting(judged.units)
     return notes.fill_null(pl.Series([None, UNFITTING]).gather(flags.astype(np.int8)))
 
 
@@ -128,7 +115,7 @@ def review(
         groups=tuple(guide.groups[at] for at in order),
     )
     changes, notes = _changes(request, codebook, judged, stray_terms)
-    found = Review(guide, contrasts, changes, _strays(judged, groups, groups >= 0), columns, run_ids(request))
+    found = Review(guide, contrasts, changes, _strays(judged, groups, groups >= 0), columns, request.ids)
     return found, notes
 
 
@@ -148,12 +135,12 @@ def _changes(
     if following.earlier is None or request.linked.model is None:
         return None, tuple(notes)
     before, groups = request.linked.model[1], codebook.groups_of(judged.verdicts.labels)
-    new = _absent(following.earlier.hashes, before.memory.row_hashes)
-    flags = unfitting(request, judged) & (groups >= 0)
+    new = following.earlier.new
+    flags = following.unfitting(judged.units) & (groups >= 0)
     changes = Changes(
         rows_before=len(before.memory.row_hashes),
         new_rows=int(new.sum()),
-        gone_rows=int(_absent(before.memory.row_hashes, following.earlier.hashes).sum()),
+        gone_rows=int(absent(before.memory.row_hashes, following.earlier.hashes).sum()),
         edits=tuple(describe_edits(request.linked.guide, before, following)),
         groups=group_changes(before, codebook, following, judged.units, judged.verdicts.labels, new),
         unfitting=len(np.unique(judged.units.owners[flags])),

@@ -21,7 +21,7 @@ from gemsift.jobs.findings import gather_findings
 from gemsift.jobs.guiding.tables import follow_table
 from gemsift.jobs.remarks import summarise_run, table_cautions, text_details
 from gemsift.jobs.request import Clustering, Progress, Request
-from gemsift.jobs.reviewing import Judged, remember, review, unfitting, with_unfitting
+from gemsift.jobs.reviewing import Judged, remember, review, with_unfitting
 from gemsift.jobs.table_text import learn_text
 from gemsift.reading.fields import IDENTIFIER, TEXT
 from gemsift.reading.guide import Entry
@@ -87,7 +87,7 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     )
     reviewed, guided = review(request, sorter, codebook, judged, measured.described)
     remarks = sorter.notes(evidence, plain.outliers)
-    remarks = with_unfitting(remarks, unfitting(request, judged)) if following else remarks
+    remarks = with_unfitting(remarks, judged) if following else remarks
     table = assignment_table(replace(records, table=request.given), units.owners, verdicts, codebook, remarks)
     keyed = zip(portrait.groups, reviewed.guide.groups, strict=False)
     portrait = replace(portrait, groups=tuple(replace(group, key=entry.key) for group, entry in keyed))

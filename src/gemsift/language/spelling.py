@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags, Ints
+from gemsift.compute.arrays import Flags, Ints, highest_of
 from gemsift.language.numbering import split_lines
 from gemsift.language.terms import Terms
 
@@ -66,8 +66,7 @@ class Spelling:
 
 def _commonest(owners: Ints, counts: Ints, items: list[str], size: int) -> Ints:
     """For each owner from 0 to size - 1, its item of highest count, or -1. Ties go alphabetically."""
-    highest = np.full(size + 1, -1)
-    np.maximum.at(highest, owners, counts)
+    highest = np.append(highest_of(owners, counts, size), -1)
     leaders = np.flatnonzero((counts == highest[owners]) & (owners >= 0))
     best = np.full(size, -1)
     best[owners[leaders]] = leaders

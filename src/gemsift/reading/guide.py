@@ -11,6 +11,12 @@ DOCUMENT, SENTENCE = "document", "sentence"
 ROW_FIELDS = ("rows", "move", "pin", "ban")
 
 
+def unit_named(given: Any) -> str | None:
+    """DOCUMENT or SENTENCE, from either in any case or in the plural."""
+    unit = str(given).strip().lower().removesuffix("s")
+    return unit if unit in (DOCUMENT, SENTENCE) else None
+
+
 @dataclass(frozen=True)
 class Entry:
     """One `[[group]]` table. A record is given by its id or row number, and a sentence as "12:2".

@@ -10,7 +10,7 @@ from typing import Any
 
 from gemsift.errors import InputError
 from gemsift.reading.decoding import display_name, read_file, to_utf8
-from gemsift.reading.guide import DOCUMENT, ROW_FIELDS, SENTENCE, Entry, Guide
+from gemsift.reading.guide import DOCUMENT, ROW_FIELDS, SENTENCE, Entry, Guide, unit_named
 from gemsift.reading.wording import excerpt
 
 # Room for a million example rows, and quick to parse.
@@ -160,7 +160,7 @@ def _parts(value: Any) -> int:
 
 
 def _unit(value: Any) -> str:
-    if (unit := str(value).strip().lower().removesuffix("s")) not in (DOCUMENT, SENTENCE):
+    if (unit := unit_named(value)) is None:
         raise _Misfit(f'"{DOCUMENT}" or "{SENTENCE}"')
     return unit
 

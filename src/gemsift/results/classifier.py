@@ -1,11 +1,13 @@
 """What `train` found: the comparison, the assessment, and what is worth a second look."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import sqrt
 
 import numpy as np
 
 from gemsift.compute.arrays import Floats, Ints
+from gemsift.evaluation.classes import ClassScores
 
 _Z = 1.959964  # Holds 95% of a normal distribution.
 _CONFIDENCE_EDGES = (0.5, 0.7, 0.9, 0.99)
@@ -86,13 +88,17 @@ class Assessment:
 
     def measures(self, label: int) -> tuple[float | None, float | None, float | None]:
         """A class's precision, recall and F."""
-        hits = int(self.confusion[label, label])
-        said, held = int(self.confusion[:, label].sum()), int(self.confusion[label].sum())
+        scores = self._scores
+        said, held = scores.predicted[label], scores.sizes[label]
         return (
-            hits / said if said else None,
-            hits / held if held else None,
-            2 * hits / (said + held) if held else None,
+            float(scores.precision[label]) if said else None,
+            float(scores.recall[label]) if held else None,
+            float(scores.f[label]) if held else None,
         )
+
+    @cached_property
+    def _scores(self) -> ClassScores:
+        return ClassScores(self.confusion.sum(axis=1), self.confusion.sum(axis=0), np.diag(self.confusion))
 
     @property
     def macro_f(self) -> float:

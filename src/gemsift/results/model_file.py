@@ -74,11 +74,7 @@ def pack_model(sorter: AnySorter, codebook: Codebook, written: Mapping[str, str]
 
 
 def read_model(path: Path) -> tuple[AnySorter, Codebook]:
-    stored = storage.unpack(path)
-    try:
-        return restore_model(stored)
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise storage.damaged(path, error) from error
+    return storage.restored(path, restore_model)
 
 
 def restore_model(stored: Contents) -> tuple[AnySorter, Codebook]:

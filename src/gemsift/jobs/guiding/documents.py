@@ -6,13 +6,13 @@ import numpy as np
 
 from gemsift.clustering.groups import Graph
 from gemsift.clustering.guided import Steering, divide, steer
-from gemsift.compute.arrays import Flags, Floats, Ints, first_few
+from gemsift.compute.arrays import Flags, Floats, Ints, first_few, highest_of
 from gemsift.errors import InputError
 from gemsift.features.corpus import Corpus, Wholes
 from gemsift.features.keywords import KEYWORD_SCORE, Keywords, find_phrases
 from gemsift.features.units import Units
 from gemsift.jobs.fitting import Fit, Represented, as_partitioned, represent, sort_by
-from gemsift.jobs.guiding.following import Earlier, Following, read_wishes
+from gemsift.jobs.guiding.following import Earlier, Following, absent, read_wishes
 from gemsift.jobs.guiding.plan import Plan, compact_labels, wanted_count
 from gemsift.jobs.guiding.rows import Wishes
 from gemsift.jobs.guiding.strangers import find_unfit
@@ -89,22 +89,19 @@ def follow_documents(
     earlier = None
     if request.linked.model:
         memory = request.linked.model[1].memory
-        known = corpus.places[np.isin(hashes, memory.row_hashes)[units.owners]]
+        new = absent(hashes, memory.row_hashes)
+        known = corpus.places[~new[units.owners]]
         unfit = find_unfit(graph, represented.learned, old.fits, memory.low_fits, known)
-        earlier = Earlier(old.take(corpus.places).labels, np.append(unfit, False)[corpus.places], hashes)
+        earlier = Earlier(old.take(corpus.places).labels, np.append(unfit, False)[corpus.places], hashes, new)
     own = np.append(fitted.verdicts.labels, -1)[corpus.places]
     return corpus, fitted, Following(plan, wishes, earlier, own, origins, parts, (*wishes.notes, *notes))
 
 
 def _ask(corpus: Corpus, units: Units, plan: Plan, wishes: Wishes, old: Verdicts) -> tuple[_Asked, list[str]]:
     """Equal texts get one group, so of two wishes for one text the later group's holds."""
-
-    def by_document(labels: Ints) -> Ints:
-        found = np.full(len(corpus.texts), -1)
-        np.maximum.at(found, corpus.places[labels >= 0], labels[labels >= 0])
-        return found
-
-    fixed = by_document(wishes.fixed)
+    fixed, examples = (
+        highest_of(corpus.places, own, len(corpus.texts)) for own in (wishes.fixed, wishes.examples)
+    )
     overruled = np.flatnonzero((wishes.fixed >= 0) & (wishes.fixed != np.append(fixed, -1)[corpus.places]))
     notes = [
         f"Row {units.place(unit)[0]:,} has the same text as a row that is given to "
@@ -112,7 +109,7 @@ def _ask(corpus: Corpus, units: Units, plan: Plan, wishes: Wishes, old: Verdicts
         for unit in overruled[:3].tolist()
     ]
     start = plan.inherited[old.labels]
-    return _Asked(start, by_document(wishes.examples), fixed, old.sublabels, old.reasons == NO_THEME), notes
+    return _Asked(start, examples, fixed, old.sublabels, old.reasons == NO_THEME), notes
 
 
 def _keywords(plan: Plan) -> Keywords:

@@ -9,7 +9,7 @@ from gemsift.compute.arrays import Flags, Ints
 from gemsift.features.units import Units
 from gemsift.jobs.guiding.plan import Plan, make_plan
 from gemsift.jobs.guiding.rows import RowFinder, Wishes
-from gemsift.jobs.ids import as_ids, is_id
+from gemsift.jobs.ids import as_ids
 from gemsift.jobs.request import Request
 from gemsift.reading.columns import resolve_columns
 from gemsift.reading.guide import Entry
@@ -24,11 +24,13 @@ class Earlier:
         labels: (units,) in the model's own numbering.
         unfit: (units,) whether each fits its group far worse than the model's records did.
         hashes: (records,) as the model's `row_hashes` were made.
+        new: (records,) whether the model's file lacked each.
     """
 
     labels: Ints
     unfit: Flags
     hashes: Ints
+    new: Flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +70,14 @@ class Following:
         first = label == (self.origins == self.origins[label]).argmax()
         return Entry(pin=pin, move=move, ban=whole.ban if first else ())
 
+    def unfitting(self, units: Units) -> Flags:
+        """(units,) the new ones that the guide's model had no place for, and that no edit has placed."""
+        if (earlier := self.earlier) is None:
+            return np.zeros(len(self.labels), bool)
+        stayed = np.append(self.origins, -1)[self.labels] == self.plan.inherited[earlier.labels]
+        grouped = (self.labels >= 0) & (earlier.labels >= 0)
+        return earlier.new[units.owners] & earlier.unfit & stayed & grouped & (self.wishes.fixed < 0)
+
     def pinned(self, label: int) -> list[int]:
         """The units to quote for a label."""
         asked = self.wishes.pinned[self.origins[label]] if self.origins[label] >= 0 else ()
@@ -85,7 +95,7 @@ def read_wishes(request: Request, units: Units, hashes: Ints, usable: Flags) -> 
     linked, table = request.linked, request.given
     assert linked is not None
     guide, plan = linked.guide, _with_known(make_plan(linked), request.known.names)
-    ids, column = run_ids(request), request.columns.id if guide.id is None else guide.id
+    ids, column = request.ids, request.columns.id if guide.id is None else guide.id
     given = as_ids(table[resolve_columns(table, column, guide.places.get("id", "id"))[0]]) if column else None
     before = linked.model[1].memory.row_hashes if linked.model else None
     wishes = RowFinder(units, given, ids, hashes, before, usable).wishes(plan.entries)
@@ -100,10 +110,8 @@ def read_wishes(request: Request, units: Units, hashes: Ints, usable: Flags) -> 
     )
 
 
-def run_ids(request: Request) -> pl.Series | None:
-    """The ids by which a written guide refers to records. None unless each record has its own."""
-    column = request.columns.id
-    return as_ids(request.given[column]) if column and is_id(request.given[column]) else None
+def absent(hashes: Ints, among: Ints) -> Flags:
+    return ~pl.Series(hashes).is_in(pl.Series(among).implode()).to_numpy()
 
 
 def _with_known(plan: Plan, names: tuple[str, ...]) -> Plan:

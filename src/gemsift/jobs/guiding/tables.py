@@ -9,10 +9,10 @@ import polars as pl
 from gemsift.clustering.gem.fitting import Fitter
 from gemsift.clustering.gem.priors import one_hot
 from gemsift.clustering.gem.segments import find_segments
-from gemsift.compute.arrays import Flags, Floats, Ints
+from gemsift.compute.arrays import Flags, Floats, Ints, highest_of
 from gemsift.errors import InputError
 from gemsift.features.units import Units
-from gemsift.jobs.guiding.following import Earlier, Following, read_wishes
+from gemsift.jobs.guiding.following import Earlier, Following, absent, read_wishes
 from gemsift.jobs.guiding.plan import Plan, compact_labels, wanted_count
 from gemsift.jobs.guiding.rows import Wishes
 from gemsift.jobs.request import Request
@@ -77,7 +77,11 @@ def _earlier(request: Request) -> Earlier | None:
     table = merge_values(request.given, codebook.memory.guide, strict=False)[0]
     evidence = read_evidence(sorter, codebook, table, request.records.readable, (), request.vectors)[0]
     verdicts = sorter.judge(evidence)
-    return Earlier(verdicts.labels, verdicts.fits < codebook.memory.low_fits[0], evidence.hashes)
+    unfit, new = (
+        verdicts.fits < codebook.memory.low_fits[0],
+        absent(evidence.hashes, codebook.memory.row_hashes),
+    )
+    return Earlier(verdicts.labels, unfit, evidence.hashes, new)
 
 
 def _with_copies(labels: Ints, hashes: Ints) -> Ints:
@@ -85,9 +89,7 @@ def _with_copies(labels: Ints, hashes: Ints) -> Ints:
     if (labels < 0).all():
         return labels
     copies = np.unique(hashes, return_inverse=True)[1]
-    found = np.full(len(labels), -1)
-    np.maximum.at(found, copies, labels)
-    return found[copies]
+    return highest_of(copies, labels, len(labels))[copies]
 
 
 def _pulls(request: Request, plan: Plan, wishes: Wishes, start: Ints, notes: list[str]) -> Floats:
