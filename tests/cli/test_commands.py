@@ -7,8 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from gemsift.cli import app
 
@@ -106,7 +105,7 @@ def test_the_first_run_says_what_it_waits_for_and_survives_an_ascii_terminal(tmp
 
 def test_every_command_and_option_is_documented():
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    for name, command in typer.main.get_command(app).commands.items():
+    for name, command in app.commands.items():
         assert f"gemsift {name}" in manual
         assert f"Example: gemsift {name}" in command.help
         assert all(option.opts[-1] in manual for option in command.params if option.opts[0].startswith("-"))

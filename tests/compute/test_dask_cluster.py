@@ -17,9 +17,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from scipy import sparse
 from sklearn.base import clone
-from typer.testing import CliRunner
 
 import gemsift
 from gemsift import cli

@@ -7,7 +7,7 @@ import conllu
 import networkx
 import polars as pl
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import gemsift
 from gemsift.cli import app

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from sklearn.metrics import f1_score, precision_recall_fscore_support
-from typer.testing import CliRunner
 
 import gemsift
 from gemsift import InputError

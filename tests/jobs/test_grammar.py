@@ -8,7 +8,7 @@ from itertools import product
 
 import networkx
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import gemsift
 from gemsift import storage

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
-from typer.testing import CliRunner
 
 import gemsift
 from gemsift import InputError

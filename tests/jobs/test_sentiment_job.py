@@ -6,7 +6,7 @@ import io
 import numpy as np
 import polars as pl
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import gemsift
 from gemsift.cli import app

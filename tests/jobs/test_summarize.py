@@ -3,9 +3,9 @@ import json
 import numpy as np
 import polars as pl
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 import gemsift
 from gemsift.cli import app

@@ -5,7 +5,7 @@ import tomllib
 
 import polars as pl
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import gemsift
 from gemsift.cli import app

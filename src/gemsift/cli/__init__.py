@@ -1,9 +1,10 @@
 """The `gemsift` command. Its modules import the jobs only when they run, so that help comes at once."""
 
 import gc
-from typing import Annotated
+import signal
+from typing import Any
 
-import typer
+import click
 
 from gemsift import __version__
 from gemsift.cli.annotate import annotate
@@ -19,32 +20,29 @@ from gemsift.cli.stop_words import stop_words
 from gemsift.cli.summarize import summarize
 from gemsift.cli.train import train
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """The main job first, and not the alphabet's first."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            raise SystemExit(128 + signal.SIGINT) from None
+
+
+@click.group(
+    commands=[
+        *(cluster, assign, compare, train, index, search, evaluate),
+        *(extract, annotate, sentiment, summarize, stop_words),
+    ],
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
-for command in (
-    *(cluster, assign, compare, train, index, search, evaluate),
-    *(extract, annotate, sentiment, summarize, stop_words),
-):
-    app.command()(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        typer.echo(f"gemsift {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _gemsift(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
-) -> None:
+@click.version_option(__version__, message="gemsift %(version)s", help="Show the version.")
+def app() -> None:
     """Find the groups in a pile of documents or a table, name them, and show them in a report.
 
     Example: gemsift cluster requests.csv -o out

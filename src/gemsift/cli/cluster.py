@@ -1,123 +1,59 @@
 """gemsift cluster"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from gemsift.cli.terminal import (
-    Count,
-    Encoder,
-    Inputs,
-    Jobs,
-    Language,
-    Scheduler,
-    Seed,
-    SpacyModel,
-    Stemmer,
-    StopWords,
-    Text,
-    console,
-    printable,
-    tell,
-    working,
-)
+from gemsift.cli import options
+from gemsift.cli.terminal import console, printable, tell, working
 
 if TYPE_CHECKING:
     from gemsift.jobs.result import Result
 
 
-def cluster(
-    inputs: Inputs,
-    output: Annotated[
-        Path,
-        typer.Option("--output", "-o", metavar="DIR", help="The folder for the report and the other files."),
-    ],
-    text: Text = None,
-    use: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--use",
-            metavar="COL",
-            help="Group by this table column; repeatable. [default: all, if there is no prose]",
-        ),
-    ] = None,
-    id: Annotated[
-        str | None, typer.Option("--id", metavar="COL", help="The column that identifies a record.")
-    ] = None,
-    ignore: Annotated[
-        list[str] | None, typer.Option("--ignore", metavar="COL", help="Leave this column alone; repeatable.")
-    ] = None,
-    outcome: Annotated[
-        str | None,
-        typer.Option(
-            "--outcome", metavar="COL", help="Describe the groups by this column; never group by it."
-        ),
-    ] = None,
-    prior: Annotated[
-        str | None, typer.Option("--prior", metavar="COL", help="A partly filled column of known groups.")
-    ] = None,
-    kind: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--kind",
-            metavar="COL=KIND",
-            help="number, count, amount, category, yes/no, date, identifier, constant or text; repeatable.",
-        ),
-    ] = None,
-    where: Annotated[
-        str | None,
-        typer.Option("--where", metavar="CONDITION", help='Group only these rows, as in "rating <= 3".'),
-    ] = None,
-    unit: Annotated[
-        str | None,
-        typer.Option(
-            "--unit",
-            metavar="UNIT",
-            help="document, or sentence to give a record several themes. [default: document]",
-        ),
-    ] = None,
-    guide: Annotated[
-        Path | None,
-        typer.Option(
-            "--guide", metavar="FILE", help="Follow this guide.toml: names, keywords, examples and edits."
-        ),
-    ] = None,
-    k: Count = None,
-    method: Annotated[
-        str | None,
-        typer.Option(
-            "--method",
-            metavar="NAME",
-            help="graph, gem, kmeans, nmf, spherical-kmeans, em, plsi, coclustering, "
-            "fuzzy-coclustering, hac, divisive, buckshot, nearest-neighbor, mst or genetic. "
-            "[default: graph for text, gem for a table]",
-        ),
-    ] = None,
-    encoder: Encoder = "static",
-    language: Language = None,
-    stop_words: StopWords = None,
-    stemmer: Stemmer = "snowball",
-    pos: Annotated[
-        list[str] | None,
-        typer.Option("--pos", metavar="TAGS", help="Keep only these parts of speech, such as noun,propn."),
-    ] = None,
-    entities: Annotated[
-        bool, typer.Option("--entities", help="Treat an entity as one term; list entities and relations.")
-    ] = False,
-    noun_phrases: Annotated[
-        bool, typer.Option("--noun-phrases", help="Name the groups by grammatical noun phrases.")
-    ] = False,
-    model: SpacyModel = None,
-    no_records: Annotated[
-        bool,
-        typer.Option("--no-records", help="Leave every record and quote out of the report, to share it."),
-    ] = False,
-    xlsx: Annotated[bool, typer.Option("--xlsx", help="Also write the results as groups.xlsx.")] = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-) -> None:
+@click.command()
+@options.inputs
+@options.output("DIR", "The folder for the report and the other files.", required=True)
+@options.text
+@options.repeated(
+    "--use", "COL", "Group by this table column; repeatable. [default: all, if there is no prose]"
+)
+@options.record_id
+@options.ignore
+@options.option("--outcome", "COL", "Describe the groups by this column; never group by it.")
+@options.option("--prior", "COL", "A partly filled column of known groups.")
+@options.repeated(
+    "--kind",
+    "COL=KIND",
+    "number, count, amount, category, yes/no, date, identifier, constant or text; repeatable.",
+)
+@options.option("--where", "CONDITION", 'Group only these rows, as in "rating <= 3".')
+@options.option(
+    "--unit", "UNIT", "document, or sentence to give a record several themes. [default: document]"
+)
+@options.path("--guide", "FILE", "Follow this guide.toml: names, keywords, examples and edits.")
+@options.count
+@options.option(
+    "--method",
+    "NAME",
+    "graph, gem, kmeans, nmf, spherical-kmeans, em, plsi, coclustering, fuzzy-coclustering, hac, divisive, "
+    "buckshot, nearest-neighbor, mst or genetic. [default: graph for text, gem for a table]",
+)
+@options.encoder
+@options.language
+@options.stop_words
+@options.stemmer
+@options.repeated("--pos", "TAGS", "Keep only these parts of speech, such as noun,propn.")
+@options.flag("--entities", "Treat an entity as one term; list entities and relations.")
+@options.flag("--noun-phrases", "Name the groups by grammatical noun phrases.")
+@options.spacy_model
+@options.flag("--no-records", "Leave every record and quote out of the report, to share it.")
+@options.flag("--xlsx", "Also write the results as groups.xlsx.")
+@options.seed
+@options.jobs
+@options.scheduler
+def cluster(inputs: list[Path], output: Path, no_records: bool, **given: Any) -> None:
     """Find and name the groups in documents or a table, and write a report.
 
     Example: gemsift cluster requests.csv -o out
@@ -132,36 +68,7 @@ def cluster(
         from gemsift.jobs.cluster import cluster as run
         from gemsift.jobs.outputs import REPORT_FILE
 
-        result = run(
-            inputs,
-            output=output,
-            records=not no_records,
-            xlsx=xlsx,
-            text=text or (),
-            use=use or (),
-            id=id,
-            ignore=ignore or (),
-            outcome=outcome,
-            prior=prior,
-            kind=kind or (),
-            where=where,
-            unit=unit,
-            guide=guide,
-            k=k,
-            method=method,
-            encoder=encoder,
-            language=language,
-            stop_words=stop_words,
-            stemmer=stemmer,
-            pos=pos or (),
-            entities=entities,
-            noun_phrases=noun_phrases,
-            model=model,
-            seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        result = run(inputs, output=output, records=not no_records, progress=progress, **given)
     tell(result.notes)
     _print_summary(result)
     tell([f"Open {output / REPORT_FILE} for the report."], "bold")

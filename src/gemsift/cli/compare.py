@@ -1,46 +1,30 @@
 """gemsift compare"""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Any
 
-import typer
+import click
 
-from gemsift.cli.terminal import (
-    Count,
-    Encoder,
-    Inputs,
-    Jobs,
-    Language,
-    Seed,
-    Stemmer,
-    StopWords,
-    Text,
-    print_table,
-    tell,
-    working,
-)
+from gemsift.cli import options
+from gemsift.cli.terminal import print_table, tell, working
 
 # The rest would not fit a terminal. Python has them, and so has `gemsift evaluate`.
 _NOT_SHOWN = ("precision", "recall", "purity", "groups", "note")
 
 
-def compare(
-    inputs: Inputs,
-    label: Annotated[
-        str | None, typer.Option("--label", metavar="COL", help="A column of known classes to score against.")
-    ] = None,
-    method: Annotated[
-        list[str] | None,
-        typer.Option("--method", metavar="NAME", help="A method; repeatable. [default: all]"),
-    ] = None,
-    text: Text = None,
-    k: Count = None,
-    encoder: Encoder = "static",
-    language: Language = None,
-    stop_words: StopWords = None,
-    stemmer: Stemmer = "snowball",
-    seed: Seed = 0,
-    jobs: Jobs = None,
-) -> None:
+@click.command()
+@options.inputs
+@options.option("--label", "COL", "A column of known classes to score against.")
+@options.repeated("--method", "NAME", "A method; repeatable. [default: all]")
+@options.text
+@options.count
+@options.encoder
+@options.language
+@options.stop_words
+@options.stemmer
+@options.seed
+@options.jobs
+def compare(inputs: list[Path], **given: Any) -> None:
     """Group the same documents by several methods, and tabulate their quality and time.
 
     Example: gemsift compare requests.csv --label intent -k 12
@@ -48,20 +32,7 @@ def compare(
     with working() as progress:
         from gemsift.jobs.compare import compare as run
 
-        result = run(
-            inputs,
-            label=label,
-            method=method or (),
-            text=text or (),
-            k=k,
-            encoder=encoder,
-            language=language,
-            stop_words=stop_words,
-            stemmer=stemmer,
-            seed=seed,
-            jobs=jobs,
-            progress=progress,
-        )
+        result = run(inputs, progress=progress, **given)
     refusals = [f"{row['method']}: {row['note']}" for row in result.table.to_dicts() if row.get("note")]
     tell([*result.notes, *refusals])
     print_table(result.table.drop(_NOT_SHOWN, strict=False))

@@ -1,76 +1,34 @@
 """gemsift evaluate"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
+from gemsift.cli import options
 from gemsift.cli.terminal import console, print_table, printable, reporting_errors, tell
 
 
-def evaluate(
-    file: Annotated[
-        Path,
-        typer.Argument(
-            metavar="FILE",
-            help="A table with groups or classes, such as assignments.csv; or a search's results.",
-            readable=False,
-        ),
-    ],
-    truth: Annotated[
-        str | None, typer.Option("--truth", metavar="COL", help="The column of known labels.")
-    ] = None,
-    predicted: Annotated[
-        str | None,
-        typer.Option(
-            "--predicted",
-            metavar="COL",
-            help="The column of groups or of predicted classes. [default: group]",
-        ),
-    ] = None,
-    match: Annotated[
-        str | None,
-        typer.Option(
-            "--match",
-            metavar="HOW",
-            help="name: predictions name classes; best: each class takes its best group. [default: detected]",
-        ),
-    ] = None,
-    text: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--text", metavar="COL", help="Measure coherence and silhouette on this text; repeatable."
-        ),
-    ] = None,
-    use: Annotated[
-        list[str] | None,
-        typer.Option("--use", metavar="COL", help="Measure the silhouette on this table column; repeatable."),
-    ] = None,
-    qrels: Annotated[
-        Path | None,
-        typer.Option(
-            "--qrels",
-            metavar="FILE",
-            help="Relevance judgements, to score FILE as a search's results.",
-            readable=False,
-        ),
-    ] = None,
-    cutoff: Annotated[
-        int,
-        typer.Option("--cutoff", metavar="N", help="With --qrels, also measure each query's first N hits."),
-    ] = 10,
-    per_query: Annotated[
-        bool, typer.Option("--per-query", help="With --qrels, print each query's measures, between tabs.")
-    ] = False,
-    curve: Annotated[
-        Path | None,
-        typer.Option(
-            "--curve",
-            metavar="FILE",
-            help="With --qrels, draw precision against recall in this .svg or .png.",
-        ),
-    ] = None,
-) -> None:
+@click.command()
+@click.argument(
+    "file",
+    type=options.PATH,
+    help="A table with groups or classes, such as assignments.csv; or a search's results.",
+)
+@options.option("--truth", "COL", "The column of known labels.")
+@options.option("--predicted", "COL", "The column of groups or of predicted classes. [default: group]")
+@options.option(
+    "--match",
+    "HOW",
+    "name: predictions name classes; best: each class takes its best group. [default: detected]",
+)
+@options.repeated("--text", "COL", "Measure coherence and silhouette on this text; repeatable.")
+@options.repeated("--use", "COL", "Measure the silhouette on this table column; repeatable.")
+@options.path("--qrels", "FILE", "Relevance judgements, to score FILE as a search's results.")
+@options.number("--cutoff", "N", "With --qrels, also measure each query's first N hits.", default=10)
+@options.flag("--per-query", "With --qrels, print each query's measures, between tabs.")
+@options.path("--curve", "FILE", "With --qrels, draw precision against recall in this .svg or .png.")
+def evaluate(file: Path, **given: Any) -> None:
     """Score groups or predicted classes against known labels, or a search against relevance judgements.
 
     Groups without labels are scored by coherence and silhouette.
@@ -82,18 +40,7 @@ def evaluate(
     with reporting_errors():
         from gemsift.jobs.evaluate import evaluate as run
 
-        scores = run(
-            file,
-            truth=truth,
-            predicted=predicted,
-            match=match,
-            text=text or (),
-            use=use or (),
-            qrels=qrels,
-            cutoff=cutoff,
-            per_query=per_query,
-            curve=curve,
-        )
+        scores = run(file, **given)
     tell(scores.notes)
     if scores.queries is not None:
         # Too wide for a terminal's table, and more often sorted or joined than read.

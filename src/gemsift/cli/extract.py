@@ -2,32 +2,25 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from gemsift.cli.terminal import Inputs, Jobs, tell, working
+from gemsift.cli import options
+from gemsift.cli.terminal import tell, working
 
 
-def extract(
-    inputs: Inputs,
-    format: Annotated[
-        str | None,
-        typer.Option("--format", metavar="NAME", help="jsonl or xml. [default: by FILE's suffix, or jsonl]"),
-    ] = None,
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="The file to write. [default: standard output]"),
-    ] = None,
-    jobs: Jobs = None,
-) -> None:
+@click.command()
+@options.inputs
+@options.option("--format", "NAME", "jsonl or xml. [default: by FILE's suffix, or jsonl]")
+@options.file_or_pipe("FILE", "The file to write. [default: standard output]")
+@options.jobs
+def extract(inputs: list[Path], format: str | None, output: Path | None, jobs: int | None) -> None:
     """Write the title, text and sections of documents.
 
     Reads Word, PDF, HTML, LaTeX, Markdown, RTF, ODT, PowerPoint, XML and e-mail, in folders or zips.
 
     Example: gemsift extract reports/ -o reports.jsonl
     """
-    output = None if output == Path("-") else output
     with working() as progress:
         from gemsift.jobs.extract import extract as run
         from gemsift.reading.wording import counted

@@ -1,37 +1,28 @@
 """gemsift index"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-from gemsift.cli.terminal import Encoder, Inputs, Jobs, Language, Scheduler, Stemmer, StopWords, tell, working
+from gemsift.cli import options
+from gemsift.cli.terminal import tell, working
 
 
-def index(
-    inputs: Inputs,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="INDEX", help="The file to write.")],
-    text: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--text", metavar="COL", help="Search this text; repeatable. [default: the prose and its title]"
-        ),
-    ] = None,
-    id: Annotated[
-        str | None,
-        typer.Option(
-            "--id", metavar="COL", help="Names each document. [default: an obvious column, or row numbers]"
-        ),
-    ] = None,
-    add: Annotated[bool, typer.Option("--add", help="Add the documents to the index that is there.")] = False,
-    encoder: Encoder = "static",
-    language: Language = None,
-    stop_words: StopWords = None,
-    stemmer: Stemmer = "snowball",
-    plsi: Annotated[bool, typer.Option("--plsi", help="Also save the topics for --rank plsi.")] = False,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-) -> None:
+@click.command()
+@options.inputs
+@options.output("INDEX", "The file to write.", required=True)
+@options.repeated("--text", "COL", "Search this text; repeatable. [default: the prose and its title]")
+@options.option("--id", "COL", "Names each document. [default: an obvious column, or row numbers]")
+@options.flag("--add", "Add the documents to the index that is there.")
+@options.encoder
+@options.language
+@options.stop_words
+@options.stemmer
+@options.flag("--plsi", "Also save the topics for --rank plsi.")
+@options.jobs
+@options.scheduler
+def index(inputs: list[Path], output: Path, **given: Any) -> None:
     """Make documents searchable, in one file.
 
     Example: gemsift index feedback.csv -o feedback.index
@@ -43,19 +34,5 @@ def index(
 
         if output == Path("-"):
             raise InputError("An index cannot go to standard output. Name a file with -o.")
-        built = run(
-            inputs,
-            output=output,
-            text=text or (),
-            id=id,
-            add=add,
-            encoder=encoder,
-            language=language,
-            stop_words=stop_words,
-            stemmer=stemmer,
-            plsi=plsi,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        built = run(inputs, output=output, progress=progress, **given)
     tell([*built.notes, f"Wrote {output}, which holds {counted(len(built), 'document')}."])

@@ -2,41 +2,31 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
-from rich.text import Text
+import click
 
-from gemsift.cli.terminal import Jobs, console, printable, tell, working
+from gemsift.cli import options
+from gemsift.cli.terminal import console, printable, tell, working
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from gemsift.jobs.matches import Matches
     from gemsift.retrieval.snippets import Snippet
 
 
-def search(
-    index: Annotated[Path, typer.Argument(metavar="INDEX", help="A file that gemsift index wrote.")],
-    query: Annotated[
-        list[str] | None, typer.Argument(metavar="[QUERY]", help="The words to look for.")
-    ] = None,
-    queries: Annotated[
-        Path | None,
-        typer.Option("--queries", metavar="FILE", help="A table of id and text, or one query on each line."),
-    ] = None,
-    like: Annotated[
-        str | None, typer.Option("--like", metavar="ID", help="Find the documents most like this one.")
-    ] = None,
-    rank: Annotated[
-        str, typer.Option("--rank", metavar="NAME", help="hybrid, bm25, cosine, cosine-binary, lsi or plsi.")
-    ] = "hybrid",
-    top: Annotated[int, typer.Option("--top", metavar="N", help="The most hits for each query.")] = 10,
-    where: Annotated[
-        str | None,
-        typer.Option("--where", metavar="CONDITION", help='Only such documents, as in "rating <= 3".'),
-    ] = None,
-    format: Annotated[str, typer.Option("--format", metavar="NAME", help="table, jsonl or trec.")] = "table",
-    jobs: Jobs = None,
-) -> None:
+@click.command()
+@click.argument("index", type=options.PATH, help="A file that gemsift index wrote.")
+@click.argument("query", nargs=-1, metavar="[QUERY]", help="The words to look for.")
+@options.path("--queries", "FILE", "A table of id and text, or one query on each line.")
+@options.option("--like", "ID", "Find the documents most like this one.")
+@options.option("--rank", "NAME", "hybrid, bm25, cosine, cosine-binary, lsi or plsi.", default="hybrid")
+@options.number("--top", "N", "The most hits for each query.", default=10)
+@options.option("--where", "CONDITION", 'Only such documents, as in "rating <= 3".')
+@options.option("--format", "NAME", "table, jsonl or trec.", default="table")
+@options.jobs
+def search(index: Path, query: tuple[str, ...], queries: Path | None, format: str, **given: Any) -> None:
     """Find the documents that answer a query, by its words and by their meaning.
 
     Example: gemsift search feedback.index "late delivery" --where "rating <= 3"
@@ -45,19 +35,8 @@ def search(
         from gemsift.jobs.search import checked_format
         from gemsift.jobs.search import search as run
 
-        format = checked_format(format)
-        matches = run(
-            index,
-            " ".join(query) if query else None,
-            queries=queries,
-            like=like,
-            rank=rank,
-            top=top,
-            where=where,
-            format=format,
-            jobs=jobs,
-            progress=progress,
-        )
+        format, words = checked_format(format), " ".join(query) if query else None
+        matches = run(index, words, queries=queries, format=format, progress=progress, **given)
     if format == "table":
         _print(matches, headings=queries is not None)
     else:
@@ -67,6 +46,7 @@ def search(
 
 def _print(matches: "Matches", *, headings: bool) -> None:
     from rich.table import Column, Table
+    from rich.text import Text
 
     screen, at = console(), 0
     hits, counts = matches.hits.rows(named=True), (matches.rows >= 0).sum(axis=1).tolist()
@@ -89,8 +69,10 @@ def _print(matches: "Matches", *, headings: bool) -> None:
             screen.print(table)
 
 
-def _styled(snippet: "Snippet", colour: bool) -> Text:
+def _styled(snippet: "Snippet", colour: bool) -> "Text":
     """A snippet holds no control characters."""
+    from rich.text import Text
+
     if not colour:
         return Text(snippet.marked())
     text = Text(snippet.text)

@@ -2,47 +2,23 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from gemsift.cli.terminal import Inputs, Jobs, Language, print_table, tell, working
+from gemsift.cli import options
+from gemsift.cli.terminal import print_table, tell, working
 
 
-def sentiment(
-    inputs: Inputs,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="The CSV file to write. [default: standard output, unless --by prints there]",
-        ),
-    ] = None,
-    text: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--text", metavar="COL", help="Score this text; repeatable. [default: the column of prose]"
-        ),
-    ] = None,
-    by: Annotated[
-        str | None,
-        typer.Option(
-            "--by", metavar="COL", help="Print the mean and the shares for each value of this column."
-        ),
-    ] = None,
-    model: Annotated[
-        str | None,
-        typer.Option(
-            "--model",
-            metavar="NAME",
-            help="A classifier's hub name or folder. [default: built in, for English]",
-        ),
-    ] = None,
-    language: Language = None,
-    jobs: Jobs = None,
-) -> None:
+@click.command()
+@options.inputs
+@options.output("FILE", "The CSV file to write. [default: standard output, unless --by prints there]")
+@options.repeated("--text", "COL", "Score this text; repeatable. [default: the column of prose]")
+@options.option("--by", "COL", "Print the mean and the shares for each value of this column.")
+@options.option("--model", "NAME", "A classifier's hub name or folder. [default: built in, for English]")
+@options.language
+@options.jobs
+def sentiment(inputs: list[Path], output: Path | None, by: str | None, **given: Any) -> None:
     """Add a column that scores each text from -1, negative, to 1, positive.
 
     Example: gemsift sentiment feedback.csv -o scored.csv --by plan
@@ -53,16 +29,7 @@ def sentiment(
         from gemsift.jobs.sentiment import sentiment as run
         from gemsift.results.sheets import as_csv
 
-        result = run(
-            inputs,
-            output=output,
-            text=text or (),
-            by=by,
-            model=model,
-            language=language,
-            jobs=jobs,
-            progress=progress,
-        )
+        result = run(inputs, output=output, by=by, progress=progress, **given)
     if piped:
         sys.stdout.buffer.write(as_csv(result.table))
     else:

@@ -1,13 +1,13 @@
 """gemsift stop-words"""
 
-from typing import Annotated
-
-import typer
+import click
 
 from gemsift.cli.terminal import reporting_errors
 
 
-def stop_words(language: Annotated[str, typer.Argument(metavar="CODE", help="Such as en or de.")]) -> None:
+@click.command()
+@click.argument("language", metavar="CODE", help="Such as en or de.")
+def stop_words(language: str) -> None:
     """Print the words that are dropped from a language.
 
     Edit them, and pass the file to cluster --stop-words.
@@ -17,4 +17,4 @@ def stop_words(language: Annotated[str, typer.Argument(metavar="CODE", help="Suc
     from gemsift.language.lexicons import stop_words as listed
 
     with reporting_errors():
-        typer.echo("\n".join(sorted(listed(language))).encode())
+        click.echo("\n".join(sorted(listed(language))).encode())

@@ -5,73 +5,40 @@ import sys
 import textwrap
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from gemsift.cli.terminal import Inputs, Jobs, Language, console, printable, tell, working
+from gemsift.cli import options
+from gemsift.cli.terminal import console, printable, tell, working
 
 # Longer lines are hard to read, however wide the terminal.
 _WIDEST = 110
 
 
-def summarize(
-    inputs: Inputs,
-    output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="A .csv or .jsonl file to write. [default: print]"
-        ),
-    ] = None,
-    text: Annotated[
-        list[str] | None,
-        typer.Option("--text", metavar="COL", help="The text; repeatable. [default: the column of prose]"),
-    ] = None,
-    id: Annotated[
-        str | None,
-        typer.Option("--id", metavar="COL", help="Label each record by this. [default: its title or file]"),
-    ] = None,
-    by: Annotated[
-        str | None, typer.Option("--by", metavar="COL", help="One summary for each value of this column.")
-    ] = None,
-    together: Annotated[bool, typer.Option("--together", help="One summary of all the records.")] = False,
-    where: Annotated[
-        str | None,
-        typer.Option("--where", metavar="CONDITION", help='Only the rows that meet it: "rating <= 3".'),
-    ] = None,
-    sentences: Annotated[
-        int | None,
-        typer.Option("--sentences", metavar="N", help="At most N sentences. [default: 3, without --words]"),
-    ] = None,
-    words: Annotated[int | None, typer.Option("--words", metavar="N", help="At most N words.")] = None,
-    phrases: Annotated[int, typer.Option("--phrases", metavar="N", help="At most N key phrases.")] = 5,
-    language: Language = None,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON Lines.")] = False,
-    jobs: Jobs = None,
-) -> None:
+@click.command()
+@options.inputs
+@options.file_or_pipe("FILE", "A .csv or .jsonl file to write. [default: print]")
+@options.repeated("--text", "COL", "The text; repeatable. [default: the column of prose]")
+@options.option("--id", "COL", "Label each record by this. [default: its title or file]")
+@options.option("--by", "COL", "One summary for each value of this column.")
+@options.flag("--together", "One summary of all the records.")
+@options.option("--where", "CONDITION", 'Only the rows that meet it: "rating <= 3".')
+@options.number("--sentences", "N", "At most N sentences. [default: 3, without --words]")
+@options.number("--words", "N", "At most N words.")
+@options.number("--phrases", "N", "At most N key phrases.", default=5)
+@options.language
+@options.flag("--json", "Print JSON Lines.")
+@options.jobs
+def summarize(inputs: list[Path], output: Path | None, json: bool, **given: Any) -> None:
     """Summarise each record, each group, or the whole input, in its own sentences.
 
     Example: gemsift summarize out/assignments.csv --by group_name
     """
-    output = None if output == Path("-") else output
     with working() as progress:
         from gemsift.jobs.summarize import summarize as run
 
-        summaries = run(
-            inputs,
-            output=output,
-            text=text or (),
-            id=id,
-            by=by,
-            together=together,
-            where=where,
-            sentences=sentences,
-            words=words,
-            phrases=phrases,
-            language=language,
-            jobs=jobs,
-            progress=progress,
-        )
+        summaries = run(inputs, output=output, progress=progress, **given)
     tell(summaries.notes)
     if json:
         sys.stdout.buffer.write(summaries.as_json_lines())

@@ -1,64 +1,17 @@
-"""What the commands share: options, progress, notes and errors. Results alone go to standard output."""
+"""What the commands share: progress, notes and errors. Results alone go to standard output."""
 
 import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import Annotated, Any
-
-import typer
-from rich.console import Console
+from typing import TYPE_CHECKING, Any
 
 from gemsift.compute.progress import Update
 from gemsift.errors import GemsiftError
 
-Inputs = Annotated[
-    list[Path],
-    typer.Argument(metavar="INPUT...", help="Files or folders, or - for standard input.", readable=False),
-]
-Jobs = Annotated[int | None, typer.Option("--jobs", metavar="N", help="Threads to use. [default: all cores]")]
-Scheduler = Annotated[
-    str | None,
-    typer.Option(
-        "--scheduler", metavar="ADDRESS", help="Work on this Dask cluster, such as tcp://10.0.0.5:8786."
-    ),
-]
-Text = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--text", metavar="COL", help="Group by this text; repeatable. [default: the column of prose]"
-    ),
-]
-Count = Annotated[
-    int | None, typer.Option("-k", metavar="N", help="Exactly N groups. [default: found from the data]")
-]
-Encoder = Annotated[
-    str,
-    typer.Option("--encoder", metavar="NAME", help="static, none, or a transformer's hub name or folder."),
-]
-Language = Annotated[
-    str | None, typer.Option("--language", metavar="CODE", help="Such as en or de. [default: detected]")
-]
-StopWords = Annotated[
-    Path | None,
-    typer.Option(
-        "--stop-words",
-        metavar="FILE",
-        help="The words to drop, in place of those that `gemsift stop-words` prints.",
-    ),
-]
-Stemmer = Annotated[
-    str, typer.Option("--stemmer", metavar="NAME", help="snowball, porter, lemma (dictionary forms) or none.")
-]
-SpacyModel = Annotated[
-    str | None,
-    typer.Option(
-        "--model", metavar="NAME", help="A spaCy model or its folder. [default: the language's small one]"
-    ),
-]
-Seed = Annotated[int, typer.Option("--seed", metavar="N", help="Chooses the sample and the resamples.")]
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _COMPILING = "Compiling gemsift's kernels for this machine. This takes a few seconds, on the first run only."
 _LOG_SECONDS = 5.0  # Often enough to show life, and seldom enough to keep a log readable.
@@ -66,8 +19,10 @@ _LOG_SECONDS = 5.0  # Often enough to show life, and seldom enough to keep a log
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def console(*, errors: bool = False) -> Console:
+def console(*, errors: bool = False) -> "Console":
     """A console that prints text as it is, and replaces what the stream's encoding lacks."""
+    from rich.console import Console
+
     stream = sys.stderr if errors else sys.stdout
     if hasattr(stream, "reconfigure"):
         stream.reconfigure(errors="replace")
@@ -109,7 +64,7 @@ def reporting_errors() -> Iterator[None]:
         yield
     except GemsiftError as error:
         tell([f"Error: {error}"], "red")
-        raise typer.Exit(2) from None
+        raise SystemExit(2) from None
 
 
 @contextmanager
@@ -126,7 +81,7 @@ def working() -> Iterator[Callable[[str], None]]:
         yield (lambda stage: status.update(Plain(printable(stage)))) if status else _logger(screen)
 
 
-def _logger(screen: Console) -> Callable[[str], None]:
+def _logger(screen: "Console") -> Callable[[str], None]:
     """Logs every stage, and only some of the updates within one."""
     last = time.monotonic()
 

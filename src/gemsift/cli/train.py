@@ -1,23 +1,12 @@
 """gemsift train"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
-from gemsift.cli.terminal import (
-    Encoder,
-    Inputs,
-    Jobs,
-    Language,
-    Scheduler,
-    Seed,
-    Stemmer,
-    console,
-    printable,
-    tell,
-    working,
-)
+from gemsift.cli import options
+from gemsift.cli.terminal import console, printable, tell, working
 
 if TYPE_CHECKING:
     from gemsift.results.classifier import Training
@@ -26,58 +15,32 @@ if TYPE_CHECKING:
 _MOST_CLASSES, _MOST_IN_MATRIX, _MOST_MISTAKES, _MOST_SUSPECTS = 25, 10, 8, 5
 
 
-def _option(name: str, metavar: str, help: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=help)
-
-
-def train(
-    inputs: Inputs,
-    label: Annotated[str, _option("--label", "COL", "The column of classes.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
-    text: Annotated[
-        list[str] | None,
-        _option("--text", "COL", "Learn from this text; repeatable. [default: the column of prose]"),
-    ] = None,
-    use: Annotated[
-        list[str] | None,
-        _option(
-            "--use", "COL", "Learn from this table column; repeatable. [default: all, if there is no prose]"
-        ),
-    ] = None,
-    id: Annotated[str | None, _option("--id", "COL", "The column that identifies a record.")] = None,
-    ignore: Annotated[
-        list[str] | None, _option("--ignore", "COL", "Leave this column alone; repeatable.")
-    ] = None,
-    kind: Annotated[
-        list[str] | None,
-        _option("--kind", "COL=KIND", "Say what a column holds, as in zip=category; repeatable."),
-    ] = None,
-    where: Annotated[
-        str | None, _option("--where", "CONDITION", 'Only the rows that meet this, as in "split = train".')
-    ] = None,
-    method: Annotated[
-        str, _option("--method", "NAME", "auto compares all; or naive-bayes, centroid, linear or blend.")
-    ] = "auto",
-    compare: Annotated[
-        str, _option("--compare", "NAME", "cross-validation or bootstrap.")
-    ] = "cross-validation",
-    class_prior: Annotated[
-        list[str] | None,
-        _option("--class-prior", "CLASS=SHARE", "A class's share among new records; repeatable. Or: equal."),
-    ] = None,
-    report: Annotated[
-        Path | None, _option("--report", "FILE", "Where to write the report. [default: beside the model]")
-    ] = None,
-    encoder: Encoder = "static",
-    language: Language = None,
-    stop_words: Annotated[
-        Path | None, _option("--stop-words", "FILE", "Words to drop. [default: none]")
-    ] = None,
-    stemmer: Stemmer = "snowball",
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-) -> None:
+@click.command()
+@options.inputs
+@options.option("--label", "COL", "The column of classes.", required=True)
+@options.output("MODEL", "The model file to write.", required=True)
+@options.repeated("--text", "COL", "Learn from this text; repeatable. [default: the column of prose]")
+@options.repeated(
+    "--use", "COL", "Learn from this table column; repeatable. [default: all, if there is no prose]"
+)
+@options.record_id
+@options.ignore
+@options.repeated("--kind", "COL=KIND", "Say what a column holds, as in zip=category; repeatable.")
+@options.option("--where", "CONDITION", 'Only the rows that meet this, as in "split = train".')
+@options.option(
+    "--method", "NAME", "auto compares all; or naive-bayes, centroid, linear or blend.", default="auto"
+)
+@options.option("--compare", "NAME", "cross-validation or bootstrap.", default="cross-validation")
+@options.repeated("--class-prior", "CLASS=SHARE", "A class's share among new records; repeatable. Or: equal.")
+@options.path("--report", "FILE", "Where to write the report. [default: beside the model]")
+@options.encoder
+@options.language
+@options.path("--stop-words", "FILE", "Words to drop. [default: none]")
+@options.stemmer
+@options.seed
+@options.jobs
+@options.scheduler
+def train(inputs: list[Path], output: Path, report: Path | None, **given: Any) -> None:
     """Learn to classify records from labelled ones, and assess how well it does.
 
     Example: gemsift train tickets.csv --text body --label team -o team.gemsift
@@ -86,29 +49,7 @@ def train(
         from gemsift.jobs.train import train as run
         from gemsift.jobs.training.result import places
 
-        trained = run(
-            inputs,
-            label=label,
-            output=output,
-            report=report,
-            text=text or (),
-            use=use or (),
-            id=id,
-            ignore=ignore or (),
-            kind=kind or (),
-            where=where,
-            method=method,
-            compare=compare,
-            class_prior=class_prior,
-            encoder=encoder,
-            language=language,
-            stop_words=stop_words,
-            stemmer=stemmer,
-            seed=seed,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+        trained = run(inputs, output=output, report=report, progress=progress, **given)
     tell(trained.notes)
     for show in (_print_candidates, _print_classes, _print_confusion, _print_suspects, _print_headline):
         show(trained.training)

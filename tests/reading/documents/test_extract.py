@@ -4,9 +4,9 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
-from typer.testing import CliRunner
 
 import gemsift
 from gemsift.cli import app
