@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from gemsift.clustering.centroids import keep_groups
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, squared_lengths, sums_of
 from gemsift.compute.dense import dense_product, gram
 from gemsift.compute.sparse import group_sums, sparse_product
 from gemsift.features.space import Features
@@ -70,7 +70,9 @@ def refine(
     for _ in range(_ROUNDS):
         beliefs = softmax(left_out_scores(features, labels, count) + bias)
         votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
-        labels = keep_groups(settle(votes.argmax(axis=1)), labels, count)
+        previous, labels = labels, keep_groups(settle(votes.argmax(axis=1)), labels, count)
+        if np.array_equal(previous, labels):
+            break
     return labels
 
 
@@ -117,36 +119,29 @@ def term_likelihood(weights: csr_matrix, labels: Ints) -> float:
 
 def _fit(features: Features, labels: Ints, count: int) -> tuple[Rule, Floats]:
     """The rule for these labels, and its scores with each document left out of its own group."""
-    centres, own_cosines = _fit_centres(features.vectors, labels, count)
+    sums = group_sums(features.vectors, labels, count)
+    squares = squared_lengths(sums)
+    scales = np.float32(_COSINE_WEIGHT) / np.sqrt(np.maximum(squares, 1e-12))
     term_scores, own_terms = _fit_terms(features.weights, labels, count)
-    rule = Rule(centres * np.float32(_COSINE_WEIGHT), term_scores * np.float32(_TERM_WEIGHT))
-    scores = rule.scores(features)
-    scores[np.arange(len(labels)), labels] = _COSINE_WEIGHT * own_cosines + _TERM_WEIGHT * own_terms
+    rule = Rule(np.ascontiguousarray(sums.T * scales), term_scores * np.float32(_TERM_WEIGHT))
+    scores, own_cells = dense_product(features.vectors, rule.centres), (np.arange(len(labels)), labels)
+    own, length = scores[own_cells] / scales[labels], squared_lengths(features.vectors)
+    own_cosines = (own - length) / np.sqrt(np.maximum(squares[labels] - 2 * own + length, 1e-4))
+    scores += sparse_product(features.weights, rule.term_scores)
+    scores[own_cells] = _COSINE_WEIGHT * own_cosines + _TERM_WEIGHT * own_terms
     return rule, scores
 
 
-def _fit_centres(vectors: Floats, labels: Ints, count: int) -> tuple[Floats, Floats]:
-    sums = group_sums(vectors, labels, count)
-    squares = np.einsum("ij,ij->i", sums, sums)
-    own, length = np.einsum("ij,ij->i", vectors, sums[labels]), np.einsum("ij,ij->i", vectors, vectors)
-    left_out = (own - length) / np.sqrt(np.maximum(squares[labels] - 2 * own + length, 1e-4))
-    return np.ascontiguousarray(sums.T / np.sqrt(np.maximum(squares, 1e-12))), left_out
-
-
 def _fit_terms(weights: csr_matrix, labels: Ints, count: int) -> tuple[Floats, Floats]:
-    terms, lengths = weights.shape[1], np.diff(weights.indptr)
-    cells = weights.indices * np.int64(count) + np.repeat(labels, lengths)
-    masses = np.bincount(cells, weights.data, terms * count).reshape(terms, count).astype(np.float32)
-    overall = masses.sum(axis=1, keepdims=True)
+    """Each term's log-probability in each group, and each document's in its own group without itself."""
+    cells = weights.indices * np.int64(count) + np.repeat(labels, np.diff(weights.indptr))
+    masses = np.bincount(cells, weights.data, weights.shape[1] * count).astype(np.float32).reshape(-1, count)
+    overall = masses @ np.ones((count, 1), np.float32)
     masses += _SMOOTHING * (0.5 + 0.5 * overall / max(overall.mean(), 1e-9))
-    totals = masses.sum(axis=0)
-    rows = np.repeat(np.arange(len(labels)), lengths)
-    mass = np.bincount(rows, weights.data, len(labels))
-    rest = np.maximum(masses.take(cells) - weights.data, _SMOOTHING / 2)
-    left_out = np.bincount(rows, weights.data * np.log(rest), len(labels)) - mass * np.log(
-        np.maximum(totals[labels] - mass, _SMOOTHING / 2)
-    )
-    return np.log(masses / totals), left_out
+    totals = np.einsum("ij->j", masses)
+    logs = np.log(np.maximum(masses.take(cells) - weights.data, _SMOOTHING / 2)) * weights.data
+    mass, logs = (sums_of(values, weights.indptr) for values in (weights.data, logs))
+    return np.log(masses / totals), logs - mass * np.log(np.maximum(totals[labels] - mass, _SMOOTHING / 2))
 
 
 def _sharpness(scores: Floats, observed: Floats) -> float:

@@ -32,6 +32,15 @@ def offsets_of(lengths: Any) -> NDArray[np.int64]:
     return offsets
 
 
+def sums_of(values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
+    """The sum of each run of `values`."""
+    filled = np.diff(offsets) > 0
+    found = np.add.reduceat(values, offsets[:-1][filled])
+    sums = np.zeros(len(filled), found.dtype)
+    sums[filled] = found
+    return sums
+
+
 def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
     """The runs of whole numbers with these starts and lengths, end to end, and their `offsets_of`."""
     offsets = offsets_of(lengths)

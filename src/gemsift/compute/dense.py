@@ -1,5 +1,7 @@
 """Dense products over fixed blocks of rows, so that their sums do not depend on the number of threads."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from gemsift.compute.arrays import Floats
@@ -17,14 +19,33 @@ def dense_product(left: Floats, right: Floats) -> Floats:
 
 def gram(rows: Floats) -> Floats:
     """`rows.T @ rows`, with the blocks added in float64."""
-    parts = map_blocks(lambda block: rows[block].T @ rows[block], len(rows), _BLOCK_ROWS)
-    return sum(parts, np.zeros((rows.shape[1], rows.shape[1])))
+    return gram_of(rows.__getitem__, len(rows))
+
+
+def gram_of(make: Callable[[slice], Floats], rows: int) -> Floats:
+    """The `gram` of so many rows, which are made a block at a time."""
+
+    def part(block: slice) -> Floats:
+        own = make(block)
+        return own.T @ own
+
+    first, *rest = map_blocks(part, rows, _BLOCK_ROWS) or [part(slice(0))]
+    total = first.astype(np.float64)
+    for own in rest:
+        total += own
+    return total
 
 
 def principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats]:
-    """The `count` largest eigenvalues of `rows.T @ rows`, falling, and their eigenvectors as columns."""
-    values, vectors = np.linalg.eigh(gram(rows))
-    return np.maximum(values[::-1][:count], 0), vectors[:, ::-1][:, :count].astype(rows.dtype)
+    """The `leading_axes` of `rows.T @ rows`."""
+    values, vectors = leading_axes(gram(rows), count)
+    return values, vectors.astype(rows.dtype)
+
+
+def leading_axes(inner: Floats, count: int) -> tuple[Floats, Floats]:
+    """The `count` largest eigenvalues of a Gram matrix, falling, and their eigenvectors as columns."""
+    values, vectors = np.linalg.eigh(inner)
+    return np.maximum(values[::-1][:count], 0), vectors[:, ::-1][:, :count]
 
 
 def upright(axes: Floats) -> Floats:

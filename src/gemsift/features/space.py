@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
-from gemsift.compute.arrays import Floats, Ints, unit_rows
+from gemsift.compute.arrays import Floats, Ints, squared_lengths, unit_rows
 from gemsift.compute.blocks import map_blocks
-from gemsift.compute.dense import dense_product, principal_axes
-from gemsift.compute.sparse import count_matrix, group_sums, sparse_product
+from gemsift.compute.dense import gram_of, leading_axes
+from gemsift.compute.sparse import count_matrix, indicator, sparse_product
 from gemsift.errors import InputError
 from gemsift.features.documents import Documents
 from gemsift.features.encoded_blocks import transformer_vectors
@@ -68,14 +68,37 @@ class View:
 
     def place(self, raw: Floats, languages: Ints) -> Floats:
         """Centred rows of length `weight`. A document that this view cannot see stays at zero."""
-        placed = np.empty(raw.shape, np.float32)
+        placed = unit_rows(raw).astype(np.float32, copy=False)
+        seen = squared_lengths(placed) > 0
+        placed -= self.means[languages]
+        lengths = np.sqrt(squared_lengths(placed))
+        placed *= (seen * np.float32(self.weight) / np.where(lengths > 0, lengths, 1))[:, None]
+        return placed
+
+
+@dataclass(frozen=True, eq=False)
+class _Joined:
+    """The views of some documents side by side, made a block at a time so that they stay in the cache."""
+
+    views: tuple[View, ...]
+    raw: dict[str, Floats]
+    languages: Ints
+
+    def block(self, rows: Ints | slice) -> Floats:
+        return np.hstack([view.place(self.raw[view.name][rows], self.languages[rows]) for view in self.views])
+
+    def gram(self, rows: Ints) -> Floats:
+        return gram_of(lambda block: self.block(rows[block]), len(rows))
+
+    def directions(self, axes: Floats) -> Floats:
+        """Every document's unit vector on these axes."""
+        vectors = np.empty((len(self.languages), axes.shape[1]), np.float32)
 
         def fill(rows: slice) -> None:
-            lengths = raw[rows].any(axis=1, keepdims=True) * np.float32(self.weight)
-            placed[rows] = unit_rows(unit_rows(raw[rows]) - self.means[languages[rows]]) * lengths
+            unit_rows(np.matmul(self.block(rows), axes, out=vectors[rows]), in_place=True)
 
-        map_blocks(fill, len(raw), _BLOCK_ROWS)
-        return placed
+        map_blocks(fill, len(vectors), _BLOCK_ROWS)
+        return vectors
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,15 +120,12 @@ class Space:
         for view in self.views:
             _check(view, documents)
         weights = self.vocabulary.weights(documents.terms)
-        languages = documents.terms.languages
-        parts = [
-            view.place(_raw(view.name, documents, weights, self.term_axes), languages) for view in self.views
-        ]
-        return self._finish(documents, weights, np.hstack(parts))
+        raw = {view.name: _raw(view.name, documents, weights, self.term_axes) for view in self.views}
+        return self._finish(documents, weights, _Joined(self.views, raw, documents.terms.languages))
 
-    def _finish(self, documents: Documents, weights: csr_matrix, joined: Floats) -> Features:
+    def _finish(self, documents: Documents, weights: csr_matrix, joined: _Joined) -> Features:
         pairs = self.pairs.weights(documents.terms) * np.float32(_PAIR_WEIGHT)
-        return Features(hstack([weights, pairs], "csr"), unit_rows(dense_product(joined, self.axes)))
+        return Features(hstack([weights, pairs], "csr"), joined.directions(self.axes))
 
 
 def learn_space(
@@ -127,30 +147,27 @@ def learn_space(
         )[1]
     raw = {name: _raw(name, documents, weights, term_axes) for name in names}
     languages, trial = documents.terms.languages, rows[:_TRIAL_ROWS]
-    plain = [
-        View(
-            name,
-            _means(name, raw[name][rows], languages[rows], documents.terms.language_count),
-            1.0,
-            probe_vector(name),
-        )
-        for name in names
-    ]
+    plain = [View(name, _means(name, raw[name], rows, documents), 1.0, probe_vector(name)) for name in names]
     chosen = weigh(
         weights[trial], {view.name: view.place(raw[view.name][trial], languages[trial]) for view in plain}
     )
     views = tuple(replace(view, weight=chosen[view.name]) for view in plain)
-    joined = np.hstack([view.place(raw[view.name], languages) for view in views])
-    axes = principal_axes(joined[rows], min(_DIMENSIONS, len(rows)))[1]
+    joined = _Joined(views, raw, languages)
+    axes = leading_axes(joined.gram(rows), min(_DIMENSIONS, len(rows)))[1].astype(np.float32)
     space = Space(vocabulary, learn_pairs(documents.terms, rows), term_axes, views, axes)
     return space, space._finish(documents, weights, joined)
 
 
-def _means(view: str, raw: Floats, languages: Ints, count: int) -> Floats:
-    """The caller's own vectors have one mean for all languages. An imagined zero row keeps a lone
-    document from being centred away."""
-    labels = np.zeros_like(languages) if view == GIVEN else languages
-    means = group_sums(unit_rows(raw), labels, count) / (np.bincount(labels, minlength=count)[:, None] + 1)
+def _means(view: str, raw: Floats, rows: Ints, documents: Documents) -> Floats:
+    """Of the unit vectors of these rows. The caller's own vectors have one mean for all languages.
+
+    An imagined zero row keeps a lone document from being centred away.
+    """
+    labels, count = np.full(len(raw), -1), documents.terms.language_count
+    labels[rows] = 0 if view == GIVEN else documents.terms.languages[rows]
+    members, lengths = indicator(labels, count), np.sqrt(squared_lengths(raw))
+    members.data = 1 / np.where(lengths > 0, lengths, 1)[members.indices]
+    means = sparse_product(members, raw) / (np.diff(members.indptr)[:, None] + 1)
     return (means[[0] * count] if view == GIVEN else means).astype(np.float32)
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gemsift.compute.forks import fork_safe
+from gemsift.features.encoders import STATIC
+from gemsift.features.static import preload
 from gemsift.jobs.assign import Model
 from gemsift.jobs.documents import group_documents
 from gemsift.jobs.guiding.linking import Linked, open_guide
@@ -112,6 +114,8 @@ def cluster(
 
     with working(workers, scheduler, client, progress):
         progress("Reading")
+        if STATIC in settings.views and not named.use:
+            preload()  # Reading leaves a core idle.
         read = read_records(with_paths(data), skip=folder)
         if folder is not None:
             check_folder(folder, read.files)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags, Ints, offsets_of
+from gemsift.compute.arrays import Flags, Ints, offsets_of, sums_of
 from gemsift.compute.hashing import scramble
 from gemsift.language.detection import document_languages
 from gemsift.language.lexicons import fold, lexicon, strip_clitics
@@ -91,10 +91,7 @@ class Terms:
 
     def per_document(self, form_values: Flags | Ints) -> Ints:
         """(documents,) the sum of a value over each document's tokens. Unsigned sums wrap around."""
-        values = np.append(form_values.take(self.form_ids), form_values.dtype.type(0))
-        offsets = self.tokens.offsets
-        sums = np.add.reduceat(values, offsets[:-1], dtype=np.int64 if values.dtype == bool else None)
-        return sums * (np.diff(offsets) > 0)
+        return sums_of(form_values.take(self.form_ids), self.tokens.offsets)
 
 
 @dataclass(frozen=True)

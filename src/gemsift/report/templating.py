@@ -2,16 +2,28 @@
 
 import base64
 import hashlib
+import os
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
+from importlib.util import cache_from_source
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 from gemsift.reading.wording import counted
 from gemsift.report import outcomes, wording
 from gemsift.results.values import clip
+
+
+class _Compiled(FileSystemBytecodeCache):
+    """Keeps the compiled templates beside Python's own bytecode, if that folder can be written."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
 
 
 def assets_of(styles: tuple[str, ...], scripts: tuple[str, ...]) -> dict[str, Any]:
@@ -34,6 +46,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         # Folding constants costs more in compiling than it saves in one render.
         optimized=False,
+        bytecode_cache=_Compiled(os.path.dirname(cache_from_source(__file__))),
     )
     environment.filters.update(
         clip=clip,
