@@ -15,11 +15,14 @@ import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import polars as pl
+
+from gemsift.compute.text_buffers import chunks_of, column_of
 
 #: A spool leaves so many bytes in memory, so that a usual input never touches the disk.
 HELD_BYTES = 2**25
@@ -65,27 +68,11 @@ class Spool:
             return table
 
     def _column(self, column: pl.Series) -> pl.Series:
-        import nanoarrow
+        maps = [] if self._gather else _live_maps()
+        return column_of(column.name, chunks_of(column, self._write, partial(_mapped, maps)))
 
-        chunks, maps = [], [] if self._gather else _live_maps()
-        for chunk in column.get_chunks():
-            array = _as_arrow(chunk)
-            # A slice or a selection still carries all the bytes of the column that it came from.
-            loose = sum(buffer.size_bytes for buffer, mapped in _buffers(array, maps)[2:-1] if mapped is None)
-            if loose > 2 * int(chunk.str.len_bytes().cast(pl.Int64).sum()):
-                array = _as_arrow(chunk + "")
-            buffers = [
-                self._write(own) if mapped is None else mapped for own, mapped in _buffers(array, maps)
-            ]
-            layout = array.schema, array.length, buffers, array.null_count, array.offset
-            chunks.append(
-                pl.Series(column.name, nanoarrow.c_array_from_buffers(*layout, validation_level="none"))
-            )
-        return pl.concat(chunks, rechunk=False)
-
-    def _write(self, buffer: Any) -> memoryview | None:
-        if not (size := buffer.size_bytes):
-            return None
+    def _write(self, buffer: Any) -> memoryview:
+        size = buffer.size_bytes
         if self._file is None or self._file.tell() + _ALIGNMENT + size > len(self._space):
             self._open(max(_FILE_BYTES, size))
         assert self._file is not None
@@ -103,21 +90,10 @@ class Spool:
         _maps[memory], self._space = np.frombuffer(memory, np.uint8).ctypes.data, memoryview(memory)
 
 
-def _as_arrow(chunk: pl.Series) -> Any:
-    import nanoarrow
-
-    return next(iter(nanoarrow.c_array_stream(chunk)))
-
-
-def _buffers(array: Any, maps: list[tuple[mmap.mmap, int]]) -> list[tuple[Any, memoryview | None]]:
-    """Each buffer of an Arrow array and, if it lies in a map already, that stretch of the map."""
-
-    def mapped(address: int, size: int) -> memoryview | None:
-        places = ((memory, address - start) for memory, start in maps)
-        return next((memoryview(own)[at : at + size] for own, at in places if 0 <= at < len(own)), None)
-
-    pairs = zip(array.view().buffers, array.buffers, strict=True)
-    return [(buffer, mapped(address, buffer.size_bytes)) for buffer, address in pairs]
+def _mapped(maps: list[tuple[mmap.mmap, int]], address: int, size: int) -> memoryview | None:
+    """The stretch of a map that a buffer lies in already, if any."""
+    places = ((memory, address - start) for memory, start in maps)
+    return next((memoryview(own)[at : at + size] for own, at in places if 0 <= at < len(own)), None)
 
 
 def _live_maps() -> list[tuple[mmap.mmap, int]]:

@@ -1,6 +1,6 @@
 """Send parts to Dask's workers, and take their results in order.
 
-Everything travels as pickled bytes inside a task, never as scattered data. The scheduler can therefore
+Everything travels as a parcel inside a task, never as scattered data. The scheduler can therefore
 rebuild whatever a lost worker held, and it needs no gemsift of its own.
 """
 
@@ -18,6 +18,7 @@ from weakref import WeakSet
 
 from gemsift import __version__
 from gemsift.compute.blocks import threads
+from gemsift.compute.parcels import Parcel, pack, unpack
 from gemsift.compute.remote import is_delayed
 from gemsift.errors import GemsiftError, InputError
 
@@ -48,6 +49,7 @@ class Workers:
     def __init__(self, client: Any) -> None:
         self._client = client
         self._futures: WeakSet[Any] = WeakSet()
+        self._functions: dict[Callable[..., Any], Any] = {}
         self._known: dict[str, int] = {}
         self._looked = -_LOOK_EVERY
 
@@ -57,7 +59,7 @@ class Workers:
         flying: deque[tuple[str | None, Any]] = deque()
         for item in items:
             place = self._idlest(Counter(place for place, future in flying if not future.done()))
-            given = (_dumps(()), self._computed(item)) if is_delayed(item) else (_dumps((item,)),)
+            given = (pack(()), self._computed(item)) if is_delayed(item) else (_sealed((item,)),)
             flying.append((place, self.submit(operator.call, work, *given, place=place)))
             while len(flying) >= _AHEAD * max(sum(self._threads().values()), 1):
                 yield self.result(flying.popleft()[1])
@@ -67,21 +69,21 @@ class Workers:
     def hold(self, items: Iterable[Any]) -> "Held":
         """Deal the items out to the workers, in proportion to their threads."""
         loads: Counter[str | None] = Counter()
-        blocks = []
+        blocks, unpacking = [], self._loaded(unpack)
         for item in items:
             place = self._idlest(loads)
             loads[place] += 1
             block = (
                 self._computed(item)
                 if is_delayed(item)
-                else self.submit(pickle.loads, _dumps(item), place=place)
+                else self.submit(operator.call, unpacking, _sealed(item), place=place)
             )
             blocks.append((place, block))
         return Held(self, blocks)
 
     def share(self, function: Callable[[Any, Any], Any], shared: Any) -> Any:
         """The future of a `_Work`. It is sent once, and the workers copy it from each other."""
-        return self.submit(pickle.loads, _dumps(_Work(__version__, _dumps((function, shared)))))
+        return self.submit(operator.call, self._loaded(_Work), __version__, _sealed((function, shared)))
 
     def submit(self, function: Callable[..., Any], *arguments: Any, place: str | None = None) -> Any:
         import dask
@@ -102,7 +104,7 @@ class Workers:
 
         try:
             with in_contact(self._client):
-                failed, outcome = pickle.loads(self._wait(future))
+                failed, outcome = unpack(self._wait(future))
         except KilledWorker as error:
             raise InputError(
                 "One part of the job ended every Dask worker that tried it, most likely for want of memory. "
@@ -122,7 +124,7 @@ class Workers:
         for future in list(self._futures):
             future.release()
 
-    def _wait(self, future: Any) -> bytes:
+    def _wait(self, future: Any) -> Parcel:
         staffed = time.monotonic()
         while True:
             try:
@@ -134,6 +136,12 @@ class Workers:
                 staffed = time.monotonic()
             elif time.monotonic() - staffed > _GRACE:
                 raise InputError("Every Dask worker has left the cluster. Start some, and run the job again.")
+
+    def _loaded(self, function: Callable[..., Any]) -> Any:
+        """The future of one of gemsift's functions, which the scheduler cannot import."""
+        if function not in self._functions:
+            self._functions[function] = self.submit(pickle.loads, pickle.dumps(function))
+        return self._functions[function]
 
     def _computed(self, item: Any) -> Any:
         future = self._client.compute(item)
@@ -164,7 +172,7 @@ class Held:
         work = self._workers.share(function, shared)
         extras = [()] * len(self) if each is None else [(value,) for value in each]
         futures = [
-            self._workers.submit(operator.call, work, _dumps(extra), block, place=place)
+            self._workers.submit(operator.call, work, _sealed(extra), block, place=place)
             for (place, block), extra in zip(self._blocks, extras, strict=True)
         ]
         return [self._workers.result(future) for future in futures]
@@ -183,7 +191,7 @@ class Held:
 class _Work:
     """A function with its shared argument, unpickled once on each worker."""
 
-    def __init__(self, release: str, message: bytes) -> None:
+    def __init__(self, release: str, message: Parcel) -> None:
         self._release, self._message, self._lock = release, message, threading.Lock()
         self._loaded: tuple[Callable[[Any, Any], Any], Any] | None = None
 
@@ -191,14 +199,14 @@ class _Work:
         return _Work, (self._release, self._message)
 
     def __sizeof__(self) -> int:
-        return len(self._message)
+        return sum(map(len, self._message))
 
-    def __call__(self, sent: bytes, *held: Any) -> bytes:
+    def __call__(self, sent: Parcel, *held: Any) -> Parcel:
         """Whether `run` failed, and its error or its result, for the driver."""
         try:
-            return _dumps((False, self.run(*held, *pickle.loads(sent))))
+            return pack((False, self.run(*held, *unpack(sent))))
         except GemsiftError as error:  # Returned, or Dask would log the part's text beside it.
-            return _dumps((True, error))
+            return pack((True, error))
 
     def run(self, *values: Any) -> Any:
         """Dask runs as many calls at once as the worker has threads, so each call keeps to one."""
@@ -214,9 +222,10 @@ class _Work:
                         f"A Dask worker that joined has gemsift {__version__}, not {self._release}. "
                         "Install the same version on every worker."
                     )
-                self._loaded = pickle.loads(self._message)
+                self._loaded = unpack(self._message)
             return self._loaded
 
 
-def _dumps(value: Any) -> bytes:
-    return pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+def _sealed(value: Any) -> Parcel:
+    """Dask sends a task a little later, and by then the caller may have changed the value."""
+    return tuple(part.copy() for part in pack(value))
