@@ -1,24 +1,35 @@
 """Hashes of content. They choose and order samples, so that row order never affects a result."""
 
 from collections.abc import Iterable
-from hashlib import blake2b
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gemsift.compute.arrays import Ints
+from gemsift.compute.blake import blake2b
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # Odd, with its bits well mixed, so that a column's number reaches all 64.
 _SPREAD = np.uint64(0x9E3779B97F4A7C15)
+# Records whose bytes are laid end to end at a time.
+_RUN_RECORDS = 2**14
 
 
 def content_hashes(records: Iterable[bytes]) -> Ints:
     """A 64-bit hash of each record, the same on every platform."""
-    fresh, digests = blake2b(digest_size=8).copy, []
-    for record in records:
-        (state := fresh()).update(record)  # A copy is made in half the time of a new one.
-        digests.append(state.digest())
-    return np.frombuffer(b"".join(digests), "<u8")
+    rest = iter(records)
+    runs = iter(lambda: list(islice(rest, _RUN_RECORDS)), [])
+    return np.concatenate([blake2b(b"", []), *(blake2b(b"".join(run), list(map(len, run))) for run in runs)])
+
+
+def column_hashes(texts: "pl.Series") -> Ints:
+    """The `content_hashes` of a block of texts with no nulls, in UTF-8, without making an object of each."""
+    import polars as pl  # Estimators on matrices need not wait for it.
+
+    return blake2b(texts.str.join("").cast(pl.Binary).item(), texts.str.len_bytes().to_numpy())
 
 
 def sparse_row_hashes(rows: Any, seed: int = 0, dtype: type = np.float64) -> Ints:

@@ -10,6 +10,7 @@ from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
 from gemsift.compute.hashing import content_hashes, scramble
+from gemsift.compute.long_tables import hash_order
 from gemsift.errors import InputError
 from gemsift.features.texts import Texts, as_texts
 
@@ -37,9 +38,9 @@ class Corpus:
 
     def led_by(self, leaders: Flags) -> tuple["Corpus", Ints]:
         """The same with the flagged documents first, and each document's former place."""
-        order = np.argsort(~leaders, kind="stable")
+        order, moved = _leading(leaders)
         texts, vectors = self.texts.chosen(order), None if self.vectors is None else self.vectors[order]
-        places = np.append(np.argsort(order), -1)[self.places]
+        places = np.append(moved, -1)[self.places]
         return Corpus(
             texts, vectors, self.hashes[order], self.known[order], self.first_rows[order], places
         ), order
@@ -49,7 +50,9 @@ class Corpus:
 
     def blocks(self, documents: Ints) -> list[Ints]:
         """The documents in blocks, in the order of their rows, so that a spool is read straight through."""
-        ordered = documents[np.argsort(self.first_rows[documents])]
+        held = np.zeros(len(self.places), bool)
+        held[self.first_rows[documents]] = True
+        ordered = self.places[held]
         return [ordered[block] for block in self.texts.chosen(ordered).blocks()]
 
 
@@ -77,14 +80,30 @@ def gather_corpus(
         vectors = _checked(vectors, len(texts))[rows]
         hashes = hashes + scramble(content_hashes(row.tobytes() for row in vectors))
     known = np.full(len(rows), -1) if known is None else known[rows]
-    keys = scramble(hashes + (known + 1).astype(np.uint64), seed)
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    order = np.argsort(~first_few(known[first]), kind="stable")
-    first, inverse = first[order], np.argsort(order)[inverse]
+    first, inverse = _distinct(hashes + (known + 1).astype(np.uint64), seed)
+    if (leaders := first_few(known[first])).any():
+        order, moved = _leading(leaders)
+        first, inverse = first[order], moved[inverse]
     places = np.full(len(texts), -1)
     places[rows] = inverse
-    own = None if vectors is None else vectors[first]
-    return Corpus(texts.chosen(rows[first]), own, hashes[first], known[first], rows[first], places)
+    own, first_rows = None if vectors is None else vectors[first], rows[first]
+    return Corpus(texts.chosen(first_rows), own, hashes[first], known[first], first_rows, places)
+
+
+def _distinct(hashes: Ints, seed: int) -> tuple[Ints, Ints]:
+    """Where each distinct hash is first, in their seeded order, and the place of every hash in that order."""
+    order, keys = hash_order(hashes, seed)
+    new, places = np.ones(len(keys), bool), np.empty(len(keys), np.int64)
+    new[1:] = keys[1:] != keys[:-1]
+    places[order] = np.cumsum(new) - 1
+    return order[new], places
+
+
+def _leading(leaders: Flags) -> tuple[Ints, Ints]:
+    """The order that puts the flagged first, and each one's place in it."""
+    order, places = np.argsort(~leaders, kind="stable"), np.empty(len(leaders), np.int64)
+    places[order] = np.arange(len(order))
+    return order, places
 
 
 def _checked(vectors: Any, records: int) -> Floats:

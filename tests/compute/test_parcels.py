@@ -1,0 +1,70 @@
+import pickle
+from hashlib import blake2b
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy import sparse
+
+from gemsift.compute import blake, spool
+from gemsift.compute.hashing import column_hashes, content_hashes
+from gemsift.compute.parcels import pack, unpack
+
+
+def arrived(value):
+    """As Dask delivers it: in one stretch of memory, so that no buffer is aligned."""
+    parcel = pack(value)
+    ends = 1 + np.cumsum([len(part) for part in parcel])
+    return tuple(np.split(np.concatenate([np.zeros(1, np.uint8), *parcel])[1:], ends[:-1] - 1))
+
+
+@pytest.fixture(scope="module")
+def table():
+    texts = [None if row % 7 == 0 else f"né {row} " * (row % 40) for row in range(6000)]
+    return pl.DataFrame({"text": texts, "": ["a", "b"] * 3000, "none": [None] * 6000, "n": range(6000)}).cast(
+        {"none": pl.String}
+    )
+
+
+def test_large_arrays_travel_beside_the_pickle_and_arrive_aligned_and_apart():
+    rows = np.random.default_rng(0).random((300, 200))
+    value = rows, np.asfortranarray(rows), rows[::2, ::3], sparse.csr_matrix(rows)
+    parcel = arrived(value)
+    assert len(parcel[0]) < rows.nbytes / 4
+    for sent, got in zip(value[:3], unpack(parcel), strict=False):
+        assert np.array_equal(sent, got)
+        assert got.flags.aligned
+        got += 1
+    assert np.array_equal(unpack(parcel)[0], rows)
+    assert np.array_equal(unpack(parcel)[3].toarray(), rows)
+
+
+def test_tables_arrive_equal(table, monkeypatch):
+    monkeypatch.setattr(spool, "HELD_BYTES", 0)
+    chunked = pl.concat([table[:3], table[:0], table[1001:]], rechunk=False)
+    for own in (table, table[13:4000], table[::-3], table[:0], table[:5], chunked, spool.Spool().keep(table)):
+        got = unpack(arrived(own))
+        assert got.schema == own.schema
+        assert got.equals(own)
+    assert unpack(arrived(pl.DataFrame(height=3))).shape == (3, 0)
+
+
+def test_a_selection_leaves_the_other_rows_text_behind(table):
+    some = table["text"].gather(np.arange(1, 6000, 19))
+    assert sum(map(len, pack(some))) < 2 * len(pickle.dumps(some.to_list()))
+
+
+@pytest.mark.parametrize("many", [0, 10**9])
+def test_hashes_are_blake2b_whoever_computes_them(monkeypatch, many):
+    monkeypatch.setattr(blake, "_MANY_RECORDS", many)
+    generator = np.random.default_rng(0)
+    records = [generator.bytes(size) for size in generator.permutation([*range(520), 0, 0, 30_000])]
+    expected = [int.from_bytes(blake2b(own, digest_size=8).digest(), "little") for own in records]
+    assert content_hashes(iter(records)).tolist() == expected
+    assert content_hashes([]).tolist() == []
+    texts = ["", "a", "né " * 100, "\0", "語" * 43]
+    for some in (texts, texts[:1], []):
+        found = column_hashes(pl.Series(some, dtype=pl.String))
+        assert found.tolist() == content_hashes(map(str.encode, some)).tolist()
+    with pytest.raises(ValueError, match="do not add up"):
+        blake.blake2b(b"abc", [1, 5])
