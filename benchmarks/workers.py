@@ -10,6 +10,7 @@ from common import CACHE, best_time, header, load, options, show  # isort: skip
 import hashlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -89,20 +90,12 @@ def processor_seconds(processes):
 
 
 def command(cluster, job, data, *more):
-    output = cluster.folder / job
-    arguments = [
-        "-m",
-        "gemsift",
-        job,
-        data,
-        "--text",
-        "text",
-        "-o",
-        output,
-        "--scheduler",
-        cluster.address,
-        *more,
-    ]
+    """`assign` uses the model of the last `cluster`."""
+    output, model = cluster.folder / job, [cluster.folder / "cluster"] * (job == "assign")
+    where = ["-o", output, "--scheduler", cluster.address]
+    arguments = ["-m", "gemsift", job, *model, data, "--text", "text", *where, *more]
+    if output.is_dir():  # Or only later runs would check these files for the user's edits.
+        shutil.rmtree(output)
     before, peaks, start = processor_seconds(cluster.processes), 0, time.perf_counter()
     with tempfile.TemporaryFile() as log:
         driver = psutil.Popen([sys.executable, *map(str, arguments)], stdout=log, stderr=log)
@@ -166,7 +159,7 @@ def job(name, *more):
         compare(
             f"`gemsift {name}`, {size:,} documents",
             lambda cluster: command(cluster, name, data, *more),
-            lambda cluster: command(cluster, name, small, *more),
+            lambda cluster: command(cluster, "cluster" if name == "assign" else name, small, *more),
         )
 
     return part
@@ -187,9 +180,9 @@ def encoded(name):
     return part
 
 
-def estimator(title, function, rows, size):
+def estimator(title, function, rows, size, unit="documents"):
     compare(
-        f"`{title}`, {size:,} documents",
+        f"`{title}`, {size:,} {unit}",
         lambda cluster: fit(cluster, lambda address: function(rows, address)),
         lambda cluster: function(rows[: min(size, WARM_ROWS) // 5], cluster.address),
     )
@@ -218,6 +211,23 @@ def on_weights(title, function):
 
 def spherical(rows, address):
     return gemsift.SphericalKMeans(32).fit(rows, scheduler=address).cluster_centers_
+
+
+def passes(rows, address):
+    model = gemsift.SphericalKMeans(32, n_init=2, first_variation=False)
+    return model.fit(rows, scheduler=address).cluster_centers_
+
+
+def gem(arguments):
+    size, generator = arguments.documents or 4_000_000, np.random.default_rng(0)
+    rows = (
+        generator.normal(size=(size, 10)) + generator.normal(0, 3, (6, 10))[generator.integers(6, size=size)]
+    )
+
+    def learn(some, address):
+        return gemsift.GEM(6).fit(some, scheduler=address).labels_
+
+    estimator("GEM(6).fit", learn, rows, size, "rows")
 
 
 def plsi(rows, address):
@@ -252,12 +262,16 @@ def costs(arguments):
 
 PARTS = {
     "cluster": job("cluster"),
+    "assign": job("assign"),
     "cluster-encoder": encoded("cluster"),
     "bayes": bayes,
     "spherical": on_weights("SphericalKMeans(32).fit", spherical),
+    "passes": on_weights("SphericalKMeans(32, n_init=2, first_variation=False).fit", passes),
+    "gem": gem,
     "plsi": on_weights("PLSI(32).fit", plsi),
     "index": job("index"),
     "index-encoder": encoded("index"),
+    "train": job("train", "--label", "label"),
 }
 
 
