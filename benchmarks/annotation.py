@@ -4,7 +4,7 @@ Both sides start from raw text with en_core_web_sm, and are scored on character 
 its defaults, in one process and in two.
 """
 
-from common import best_time, header, load, options, show  # isort: skip
+from common import chosen, by_name, best_time, header, load, options, show  # isort: skip
 
 import gzip
 import subprocess
@@ -175,15 +175,13 @@ def speed(arguments):
 
 
 def main():
-    parts = {part.__name__: part for part in (tags, entities, triples, speed)}
-    parser = options(__doc__, ())
-    parser.add_argument("--only", choices=parts)
+    parts = by_name(tags, entities, triples, speed)
+    parser = options(__doc__, (), parts)
     parser.add_argument("--split", choices=["dev", "test"], default="test", help="the rules were set on dev")
     parser.add_argument("--most", type=int, help="use only so many sentences or documents")
     arguments = parser.parse_args()
-    for part in [arguments.only] if arguments.only else parts:
-        parts[part](arguments)
-        print()
+    for part in chosen(arguments, parts):
+        part(arguments)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ the same four steps.
 The large part repeats a set's texts with random words added, so only its time and memory count.
 """
 
-from common import header, options, show  # isort: skip
+from common import chosen, by_name, header, options, show  # isort: skip
 
 import resource
 import subprocess
@@ -182,16 +182,14 @@ def large(arguments):
 
 
 def main():
-    parser = options(__doc__, SETS)
-    parser.add_argument("--only", choices=["accuracy", "speed", "large"])
+    parts = by_name(accuracy, speed, large)
+    parser = options(__doc__, SETS, parts)
     parser.add_argument("--rows", type=int, help="train on a sample of this many rows")
     parser.add_argument("--large", type=int, default=300_000, help="the rows of the large part")
     arguments = parser.parse_args()
     train(split(arguments, "ag_news")[0].head(200))  # Loads the kernels and the word vectors.
-    for part in (accuracy, speed, large):
-        if arguments.only in (None, part.__name__):
-            part(arguments)
-            print()
+    for part in chosen(arguments, parts):
+        part(arguments)
 
 
 if __name__ == "__main__":

@@ -26,13 +26,26 @@ TABLES += ("sipu_s1", "sipu_s2", "sipu_s4", "sipu_a3", "sipu_unbalance")
 CACHE = Path(__file__).parent / ".cache"
 
 
-def options(description, sets):
+def options(description, sets, parts=()):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--data", type=Path, required=True, help="the folder that holds SET/docs.csv.gz or table.csv.gz"
     )
     parser.add_argument("--sets", nargs="+", default=sets)
+    if parts:
+        parser.add_argument("--only", choices=parts)
     return parser
+
+
+def chosen(arguments, parts):
+    """The part that --only names, or else all of them, with a blank line after each."""
+    for name in [arguments.only] if arguments.only else parts:
+        yield parts[name]
+        print()
+
+
+def by_name(*functions):
+    return {function.__name__: function for function in functions}
 
 
 def load(data, name):

@@ -4,7 +4,7 @@ The groups are those of `gemsift.cluster`. Shuffling and planting change only th
 each set is grouped once. The themes of the Alexa complaints are picked by keyword.
 """
 
-from common import best_time, header, options, show  # isort: skip
+from common import chosen, by_name, best_time, header, options, show  # isort: skip
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -165,14 +165,12 @@ def speed(data, sets, runs):
 
 
 def main():
-    parts = {part.__name__: part for part in (shuffled, planted, trends, alexa, speed)}
-    parser = options(__doc__, SETS)
-    parser.add_argument("--only", choices=parts)
+    parts = by_name(shuffled, planted, trends, alexa, speed)
+    parser = options(__doc__, SETS, parts)
     parser.add_argument("--runs", type=int, default=100)
     arguments = parser.parse_args()
-    for name in [arguments.only] if arguments.only else parts:
-        parts[name](arguments.data, arguments.sets, arguments.runs)
-        print()
+    for part in chosen(arguments, parts):
+        part(arguments.data, arguments.sets, arguments.runs)
 
 
 if __name__ == "__main__":

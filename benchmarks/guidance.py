@@ -1,6 +1,6 @@
 """The analyst's loop: themes in complaints, a few examples a class, and a guide on a larger export."""
 
-from common import header, load, options, show  # isort: skip
+from common import chosen, by_name, header, load, options, show  # isort: skip
 
 import tempfile
 import time
@@ -119,14 +119,12 @@ def export(data, sets, seeds):
 
 
 def main():
-    parts = {part.__name__: part for part in (complaints, examples, export)}
-    parser = options(__doc__, SETS)
-    parser.add_argument("--only", choices=parts)
+    parts = by_name(complaints, examples, export)
+    parser = options(__doc__, SETS, parts)
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
-    for name in [arguments.only] if arguments.only else parts:
-        parts[name](arguments.data, arguments.sets, arguments.seeds)
-        print()
+    for part in chosen(arguments, parts):
+        part(arguments.data, arguments.sets, arguments.seeds)
 
 
 if __name__ == "__main__":

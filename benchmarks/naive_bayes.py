@@ -5,7 +5,7 @@ neither stems nor drops stop words. Table: a made-up pandas frame of a short tex
 numbers; the peer adds up MultinomialNB, CategoricalNB and GaussianNB, and is told the columns' kinds.
 """
 
-from common import best_time, header, load, options, show  # isort: skip
+from common import chosen, best_time, header, load, options, show  # isort: skip
 
 from functools import partial
 
@@ -81,16 +81,16 @@ def on_table(sets, sizes):
 
 def main():
     parts = {"counts": on_counts, "text": on_text, "table": on_table}
-    parser = options(__doc__, SETS)
-    parser.add_argument("--only", choices=parts)
+    parser = options(__doc__, SETS, parts)
     parser.add_argument("--rows", nargs="+", type=int, default=(5000, 500_000), help="the tables' sizes")
     arguments = parser.parse_args()
     tables = {name: load(arguments.data, name) for name in arguments.sets}
     sets = [(name, own["text"].to_numpy(), own["label"].to_numpy()) for name, own in tables.items()]
-    for part in [arguments.only] if arguments.only else parts:
-        header(part, "gemsift, ms", "scikit-learn, ms", "times faster", "accuracy", "scikit-learn's accuracy")
-        show("**geometric mean**", "", "", gmean(list(parts[part](sets, arguments.rows))), "", "")
-        print()
+    for part in chosen(arguments, parts):
+        header(
+            "input", "gemsift, ms", "scikit-learn, ms", "times faster", "accuracy", "scikit-learn's accuracy"
+        )
+        show("**geometric mean**", "", "", gmean(list(part(sets, arguments.rows))), "", "")
 
 
 if __name__ == "__main__":

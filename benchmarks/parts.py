@@ -4,7 +4,7 @@ Each time is the shortest of several runs. TfidfVectorizer runs with its default
 nor detects the language. Both SVDs get the same float64 matrix.
 """
 
-from common import ENGLISH, best_time, header, load, options, show  # isort: skip
+from common import chosen, ENGLISH, best_time, header, load, options, show  # isort: skip
 
 from scipy.stats import gmean
 from sklearn.decomposition import TruncatedSVD
@@ -37,22 +37,18 @@ def time_svds(texts):
 
 
 def main():
-    parser = options(__doc__, SETS)
-    parser.add_argument("--only", choices=["vectorizer", "lsi"])
-    arguments = parser.parse_args()
     parts = {
         "vectorizer": (time_vectorizers, "Vectorizer, s", "TfidfVectorizer, s", "times faster"),
         "lsi": (time_svds, "LSI, s", "TruncatedSVD, s", "times faster", "variance, ours / theirs"),
     }
-    for part in [arguments.only] if arguments.only else parts:
-        measure, *titles = parts[part]
+    arguments = options(__doc__, SETS, parts).parse_args()
+    for measure, *titles in chosen(arguments, parts):
         header("set", *titles)
         rows = []
         for name in arguments.sets:
             rows.append(measure(load(arguments.data, name)["text"].to_list()))
             show(name, *map(float, rows[-1]))
         show("**geometric mean**", *gmean(rows))
-        print()
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from common import CACHE, header, load, options, show  # isort: skip
+from common import chosen, by_name, CACHE, header, load, options, show  # isort: skip
 
 import numpy as np
 import polars as pl
@@ -126,17 +126,15 @@ def peer(arguments):
     show(f"{PEER_DOCUMENTS:,}", f"{seconds:.1f}", memory)
 
 
-PARTS = {part.__name__: part for part in (short, long, rare, assign, peer)}
+PARTS = by_name(short, long, rare, assign, peer)
 
 
 def main():
-    parser = options(__doc__, ("stackoverflow",))
-    parser.add_argument("--only", choices=PARTS)
+    parser = options(__doc__, ("stackoverflow",), PARTS)
     parser.add_argument("--documents", type=int, default=1_000_000, help="the most; half as many if long")
     arguments = parser.parse_args()
-    for name in [arguments.only] if arguments.only else PARTS:
-        print(f"\n### {name}\n")
-        PARTS[name](arguments)
+    for part in chosen(arguments, PARTS):
+        part(arguments)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ Each time is the shortest of several runs, after one that compiles. The large co
 of short texts. Queries are six words, or twenty, from a random place in a random document.
 """
 
-from common import best_time, header, load, options, show  # isort: skip
+from common import chosen, best_time, header, load, options, show  # isort: skip
 
 import subprocess
 import sys
@@ -138,14 +138,12 @@ def large(arguments, folder):
 
 def main():
     parts = {"quality": quality, "small": small, "large": large}
-    parser = options(__doc__, JUDGED)
-    parser.add_argument("--only", choices=parts)
+    parser = options(__doc__, JUDGED, parts)
     parser.add_argument("--documents", type=int, default=1_000_000, help="the most to time")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, threads(THREADS):
-        for part in [arguments.only] if arguments.only else parts:
-            parts[part](arguments, Path(folder))
-            print()
+        for part in chosen(arguments, parts):
+            part(arguments, Path(folder))
 
 
 if __name__ == "__main__":

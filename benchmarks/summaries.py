@@ -13,7 +13,7 @@ LexRank runs as sumy documents it, with its English stemmer and stop words. NLTK
 so it is given the sentences, and a regular expression for words.
 """
 
-from common import best_time, header, load, options, show  # isort: skip
+from common import chosen, best_time, header, load, options, show  # isort: skip
 
 import gzip
 import re
@@ -174,14 +174,12 @@ def splitting(arguments):
 
 def main():
     parts = {"rouge": compare, "scale": scale, "sentences": splitting}
-    parser = options(__doc__, tuple(SETS))
-    parser.add_argument("--only", choices=parts)
+    parser = options(__doc__, tuple(SETS), parts)
     parser.add_argument("--topics", type=int, help="only this many topics or articles")
     parser.add_argument("--rows", type=int, default=500_000, help="rows of the large input")
     arguments = parser.parse_args()
-    for part in [arguments.only] if arguments.only else parts:
-        parts[part](arguments)
-        print()
+    for part in chosen(arguments, parts):
+        part(arguments)
 
 
 if __name__ == "__main__":
