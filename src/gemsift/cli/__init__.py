@@ -22,9 +22,10 @@ from gemsift.cli.train import train
 
 
 class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        """The main job first, and not the alphabet's first."""
-        return list(self.commands)
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """With the main job first, and no summary cut short."""
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, own.get_short_help_str(200)) for name, own in self.commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

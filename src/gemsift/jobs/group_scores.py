@@ -7,8 +7,6 @@ import polars as pl
 
 from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import threads
-from gemsift.compute.hashing import scramble
-from gemsift.compute.long_tables import table_hashes
 from gemsift.errors import InputError
 from gemsift.evaluation.classes import class_scores
 from gemsift.evaluation.matching import match_classes
@@ -119,6 +117,8 @@ def _shape(table: pl.DataFrame, columns: Columns, named: bool, groups: Ints) -> 
     # Scoring against labels should not wait for scikit-learn and Numba.
     from sklearn.metrics import silhouette_score
 
+    from gemsift.compute.hashing import scramble
+    from gemsift.compute.long_tables import table_hashes
     from gemsift.evaluation.shape import shape_scores
     from gemsift.features.table import learn_table_space
     from gemsift.features.vectorizer import Vectorizer
