@@ -37,6 +37,7 @@ FILE_ROWS, WARM_ROWS = 50_000, 100_000
 class Cluster:
     def __init__(self, folder):
         self.folder, self.processes, self.address = folder, [], None
+        self.weighed = False  # Watching the memory takes time from the workers.
 
     def start(self, *arguments):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
@@ -96,11 +97,14 @@ def command(cluster, job, data, *more):
     arguments = ["-m", "gemsift", job, *model, data, "--text", "text", *where, *more]
     if output.is_dir():  # Or only later runs would check these files for the user's edits.
         shutil.rmtree(output)
-    before, peaks, start = processor_seconds(cluster.processes), 0, time.perf_counter()
+    peaks = np.zeros(1 + len(cluster.processes), np.int64)
+    before, start = processor_seconds(cluster.processes), time.perf_counter()
     with tempfile.TemporaryFile() as log:
         driver = psutil.Popen([sys.executable, *map(str, arguments)], stdout=log, stderr=log)
         while not (ended := os.wait4(driver.pid, os.WNOHANG))[0]:
-            peaks = np.maximum(peaks, [process.memory_info().rss for process in (driver, *cluster.processes)])
+            if cluster.weighed:
+                sizes = [process.memory_info().rss for process in (driver, *cluster.processes)]
+                peaks = np.maximum(peaks, sizes)
             time.sleep(0.05)
         if ended[1]:
             log.seek(0)
@@ -247,6 +251,7 @@ def costs(arguments):
     for name in arguments.costs:
         with running() as cluster:
             cluster.grow(2)
+            cluster.weighed = True
             sizes, more = (
                 (min(size // 4, WARM_ROWS), size // 4, size),
                 ("--label", "label") * (name == "train"),

@@ -25,7 +25,7 @@ import gemsift
 from gemsift import cli
 from gemsift.classification import bayes_batches
 from gemsift.clustering import plsi, spherical_passes
-from gemsift.compute import connection, workers
+from gemsift.compute import batches, connection, workers
 from gemsift.compute.blocks import thread_count, threads
 from gemsift.compute.remote import distributed, keep, map_parts
 from gemsift.errors import InputError, MissingExtraError
@@ -130,6 +130,7 @@ def cluster(running):
 @pytest.fixture
 def received(monkeypatch):
     """One entry for each result that came from a worker. A function in `hooks` is called before that one."""
+    monkeypatch.setattr(batches, "_TASK_ITEMS", 1)
 
     class Received(list):
         hooks = {}  # noqa: RUF012  The class is made anew for each test.
@@ -211,6 +212,27 @@ def test_parts_are_taken_lazily_run_on_both_workers_and_come_back_in_order(clust
         assert list(map_parts(operator.call, [thread_count], operator.call)) == [1]
         assert keep([b"a", b"b"]).map(operator.call, b"".join, each=[b"1", b"2"]) == [b"a1", b"b2"]
     assert cluster.client.status == "running"
+
+
+def test_quick_items_share_tasks_and_a_killed_worker_loses_none(cluster, received, monkeypatch):
+    monkeypatch.setattr(batches, "_TASK_ITEMS", 8)
+    monkeypatch.setattr(batches, "_TASK_SECONDS", 1e9)
+    received.hooks[12] = lambda: kill_a_worker(cluster)
+    with distributed(client=cluster.client):
+        assert list(map_parts(operator.add, range(400), 1)) == list(range(1, 401))
+    assert not received.hooks
+    assert len(received) < 100
+
+
+def test_an_array_may_change_once_it_has_been_handed_over(cluster):
+    def items(values):
+        for _ in range(60):
+            values += 1
+            yield values
+
+    with distributed(client=cluster.client):
+        totals = list(map_parts(np.dot, items(np.zeros(20_000)), np.ones(20_000)))
+    assert totals == [20_000 * step for step in range(1, 61)]
 
 
 def test_an_ambient_client_or_address_is_never_used(cluster):

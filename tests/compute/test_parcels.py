@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 from gemsift.compute import blake, spool
+from gemsift.compute.batches import Batches
 from gemsift.compute.hashing import column_hashes, content_hashes
 from gemsift.compute.parcels import pack, unpack
 
@@ -68,3 +69,16 @@ def test_hashes_are_blake2b_whoever_computes_them(monkeypatch, many):
         assert found.tolist() == content_hashes(map(str.encode, some)).tolist()
     with pytest.raises(ValueError, match="do not add up"):
         blake.blake2b(b"abc", [1, 5])
+
+
+def test_batches_keep_the_order_grow_to_the_pace_and_end_singly():
+    batches = Batches(range(100))
+    runs = [batches.take(2)]
+    batches.took(1, 0.2, 0)
+    runs += iter(lambda: batches.take(2), [])
+    sizes = list(map(len, runs))
+    assert [item for run in runs for item in run] == list(range(100))
+    assert (sizes[:3], sizes[-3:], max(sizes)) == ([1, 5, 5], [1] * 3, 5)
+    for seconds, size in ((3.0, 0), (0.0, 2**30)):
+        (heavy := Batches(range(100))).took(2, seconds, size)
+        assert heavy.take(2) == [0]

@@ -34,6 +34,15 @@ def pack(value: Any) -> Parcel:
     return np.frombuffer(stream.getbuffer(), np.uint8), *large
 
 
+def sealed(value: Any) -> Parcel:
+    """A parcel that can be sent later, whatever becomes of the value's arrays meanwhile."""
+    return tuple(part.copy() if part.flags.writeable else part for part in pack(value))
+
+
+def size_of(parcel: Parcel) -> int:
+    return sum(map(len, parcel))
+
+
 def unpack(parcel: Parcel) -> Any:
     """Buffers are copied: they arrive unaligned, and a part that is run again must find them unchanged."""
     return pickle.loads(parcel[0].data, buffers=map(np.copy, parcel[1:]))

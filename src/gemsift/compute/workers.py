@@ -6,23 +6,23 @@ rebuild whatever a lost worker held, and it needs no gemsift of its own.
 
 import operator
 import pickle
-import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 from weakref import WeakSet
 
 from gemsift import __version__
-from gemsift.compute.blocks import threads
-from gemsift.compute.parcels import Parcel, pack, unpack
+from gemsift.compute.batches import Batches
+from gemsift.compute.parcels import Parcel, sealed, size_of, unpack
 from gemsift.compute.remote import is_delayed
+from gemsift.compute.work import Reply, Work
 from gemsift.errors import GemsiftError, InputError
 
-# Parts in flight for each thread: one running, and enough waiting that a slow part idles no other worker.
+# Tasks in flight for each thread: one running, and enough waiting that a slow one idles no other worker.
 _AHEAD = 3
 # Seconds between looks at who is in the cluster, and without any worker before the job is given up.
 _LOOK_EVERY, _GRACE = 2.0, 30.0
@@ -43,6 +43,12 @@ def in_contact(client: Any) -> Iterator[None]:
         raise
 
 
+class _Task(NamedTuple):
+    place: str | None
+    items: int
+    future: Any
+
+
 class Workers:
     """The workers behind one client."""
 
@@ -55,16 +61,26 @@ class Workers:
 
     def map(self, function: Callable[[Any, Any], Any], items: Iterable[Any], shared: Any) -> Iterator[Any]:
         """`function(shared, item)` of each item, each on the worker with the least still to do."""
-        work = self.share(function, shared)
-        flying: deque[tuple[str | None, Any]] = deque()
-        for item in items:
-            place = self._idlest(Counter(place for place, future in flying if not future.done()))
-            given = (pack(()), self._computed(item)) if is_delayed(item) else (_sealed((item,)),)
-            flying.append((place, self.submit(operator.call, work, *given, place=place)))
-            while len(flying) >= _AHEAD * max(sum(self._threads().values()), 1):
-                yield self.result(flying.popleft()[1])
-        while flying:
-            yield self.result(flying.popleft()[1])
+        work, batches = self.share(function, shared), Batches(map(self._call, items))
+        flying: deque[_Task] = deque()
+        while True:
+            count = max(sum(self._threads().values()), 1)
+            if len(flying) < _AHEAD * count and (batch := batches.take(count)):
+                flying.append(self._start(work, batch, flying))
+            elif flying:
+                reply = self.result(flying.popleft().future)
+                batches.took(len(reply.results), reply.seconds, reply.size)
+                yield from reply.results
+            else:
+                return
+
+    def _call(self, item: Any) -> tuple[Any, ...]:
+        return (sealed(()), self._computed(item)) if is_delayed(item) else (sealed((item,)),)
+
+    def _start(self, work: Any, calls: list[tuple[Any, ...]], flying: Iterable[_Task]) -> _Task:
+        waiting = (task for task in flying if not task.future.done())
+        place = self._idlest(Counter(task.place for task in waiting for _ in range(task.items)))
+        return _Task(place, len(calls), self.submit(operator.call, work, *calls, place=place))
 
     def hold(self, items: Iterable[Any]) -> "Held":
         """Deal the items out to the workers, in proportion to their threads."""
@@ -76,14 +92,14 @@ class Workers:
             block = (
                 self._computed(item)
                 if is_delayed(item)
-                else self.submit(operator.call, unpacking, _sealed(item), place=place)
+                else self.submit(operator.call, unpacking, sealed(item), place=place)
             )
             blocks.append((place, block))
         return Held(self, blocks)
 
     def share(self, function: Callable[[Any, Any], Any], shared: Any) -> Any:
-        """The future of a `_Work`. It is sent once, and the workers copy it from each other."""
-        return self.submit(operator.call, self._loaded(_Work), __version__, _sealed((function, shared)))
+        """The future of a `Work`. It is sent once, and the workers copy it from each other."""
+        return self.submit(operator.call, self._loaded(Work), __version__, sealed((function, shared)))
 
     def submit(self, function: Callable[..., Any], *arguments: Any, place: str | None = None) -> Any:
         import dask
@@ -98,13 +114,13 @@ class Workers:
         self._futures.add(future)
         return future
 
-    def result(self, future: Any) -> Any:
-        """What a `_Work` returned, or its error raised."""
+    def result(self, future: Any) -> Reply:
+        """What a `Work` returned, or its error raised."""
         from distributed import KilledWorker
 
         try:
             with in_contact(self._client):
-                failed, outcome = unpack(self._wait(future))
+                outcome = unpack(parcel := self._wait(future))
         except KilledWorker as error:
             raise InputError(
                 "One part of the job ended every Dask worker that tried it, most likely for want of memory. "
@@ -114,9 +130,9 @@ class Workers:
             raise InputError(
                 f"A Dask worker lacks the package {error.name}. Install the same packages on every worker."
             ) from error
-        if failed:
+        if isinstance(outcome, GemsiftError):
             raise outcome
-        return outcome
+        return outcome._replace(size=outcome.size + size_of(parcel))
 
     def close(self) -> None:
         """Cancel what has not run, and free what the workers hold."""
@@ -172,10 +188,10 @@ class Held:
         work = self._workers.share(function, shared)
         extras = [()] * len(self) if each is None else [(value,) for value in each]
         futures = [
-            self._workers.submit(operator.call, work, _sealed(extra), block, place=place)
+            self._workers.submit(operator.call, work, (sealed(extra), block), place=place)
             for (place, block), extra in zip(self._blocks, extras, strict=True)
         ]
-        return [self._workers.result(future) for future in futures]
+        return [self._workers.result(future).results[0] for future in futures]
 
     def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: "Held") -> "Held":
         work, submit = self._workers.share(function, shared), self._workers.submit
@@ -186,46 +202,3 @@ class Held:
             for (place, block), (_, state) in pairs
         ]
         return Held(self._workers, derived)
-
-
-class _Work:
-    """A function with its shared argument, unpickled once on each worker."""
-
-    def __init__(self, release: str, message: Parcel) -> None:
-        self._release, self._message, self._lock = release, message, threading.Lock()
-        self._loaded: tuple[Callable[[Any, Any], Any], Any] | None = None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Work, (self._release, self._message)
-
-    def __sizeof__(self) -> int:
-        return sum(map(len, self._message))
-
-    def __call__(self, sent: Parcel, *held: Any) -> Parcel:
-        """Whether `run` failed, and its error or its result, for the driver."""
-        try:
-            return pack((False, self.run(*held, *unpack(sent))))
-        except GemsiftError as error:  # Returned, or Dask would log the part's text beside it.
-            return pack((True, error))
-
-    def run(self, *values: Any) -> Any:
-        """Dask runs as many calls at once as the worker has threads, so each call keeps to one."""
-        function, shared = self._load()
-        with threads(1):
-            return function(shared, values if len(values) > 1 else values[0])
-
-    def _load(self) -> tuple[Callable[[Any, Any], Any], Any]:
-        with self._lock:
-            if self._loaded is None:
-                if __version__ != self._release:
-                    raise InputError(
-                        f"A Dask worker that joined has gemsift {__version__}, not {self._release}. "
-                        "Install the same version on every worker."
-                    )
-                self._loaded = unpack(self._message)
-            return self._loaded
-
-
-def _sealed(value: Any) -> Parcel:
-    """Dask sends a task a little later, and by then the caller may have changed the value."""
-    return tuple(part.copy() for part in pack(value))
