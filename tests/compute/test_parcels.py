@@ -1,4 +1,5 @@
 import pickle
+import threading
 from hashlib import blake2b
 
 import numpy as np
@@ -8,7 +9,9 @@ from scipy import sparse
 
 from gemsift.compute import blake, spool
 from gemsift.compute.batches import Batches
+from gemsift.compute.blocks import thread_count, threads
 from gemsift.compute.hashing import column_hashes, content_hashes
+from gemsift.compute.pace import meanwhile
 from gemsift.compute.parcels import pack, unpack
 
 
@@ -82,3 +85,13 @@ def test_batches_keep_the_order_grow_to_the_pace_and_end_singly():
     for seconds, size in ((3.0, 0), (0.0, 2**30)):
         (heavy := Batches(range(100))).took(2, seconds, size)
         assert heavy.take(2) == [0]
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_work_done_meanwhile_keeps_to_the_threads_and_raises_its_error(jobs):
+    with threads(jobs):
+        with meanwhile(lambda: (threading.get_ident(), thread_count())) as result:
+            pass
+        assert (result()[0] == threading.get_ident(), result()[1]) == (jobs == 1, jobs)
+        with pytest.raises(ZeroDivisionError), meanwhile(lambda: 1 / 0):
+            pass

@@ -1,10 +1,12 @@
-"""Report progress through a stage: by its blocks, or by the clock."""
+"""Keep pace with a stage: report its progress, by its blocks or by the clock, or work beside it."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import copy_context
 from typing import TypeVar
 
+from gemsift.compute.blocks import thread_count
 from gemsift.compute.progress import Meter
 
 Item = TypeVar("Item")
@@ -32,3 +34,18 @@ def watched(stage: str, seconds: float, work: Callable[[], Item], stop: Callable
             stop()
             raise
     return future.result()
+
+
+@contextmanager
+def meanwhile(work: Callable[[], Item]) -> Iterator[Callable[[], Item]]:
+    """Do `work` beside the enclosed code, which keeps its threads. Afterwards, a call gives the result."""
+    if thread_count() == 1:
+        result = work()
+        yield lambda: result
+        return
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(copy_context().run, work)
+        yield future.result
+        while not wait([future], _TICK_SECONDS).done:
+            pass
+    future.result()

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from gemsift.compute.arrays import Flags
+from gemsift.compute.arrays import Flags, Ints
+from gemsift.compute.pace import meanwhile
 from gemsift.describe.outcomes import outcome_by_group
 from gemsift.describe.terms import top_terms
 from gemsift.describe.words import Words
@@ -38,21 +39,20 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
     corpus, fitted, judged = _find(request, Texts(texts), progress)
 
     progress("Naming the groups")
-    described, groups, unscored = _describe(request, corpus, fitted, judged)
-    names, families = zip(*((group.name, group.family) for group in groups), strict=True)
-    numbers = np.pad(described.numbers, (0, len(fitted.partition.stability) - len(groups)))
-    prior = None if judged.following else request.known.field
-    codebook = Codebook(numbers, described.subnumbers, names, families, columns.text, prior)
-    codebook = remember(request, fitted.sorter, codebook, judged)
-    remarks = with_unfitting(reason_notes(judged.verdicts), judged)
-    table, sentences = unit_tables(
-        replace(records, table=request.given), judged.units, judged.verdicts, codebook, remarks
-    )
-
-    measured = read_measurements(records.table, columns, named=False)
-    stray_terms = partial(_stray_terms, described.words, corpus)
-    reviewed, guided = review(request, fitted.sorter, codebook, judged, measured.described, stray_terms)
-    groups = _with_outcomes(request, groups, judged, codebook)
+    shown, names, banned = _to_show(request, corpus, fitted, judged)
+    with meanwhile(partial(read_measurements, records.table, columns, named=False)) as measured:
+        described = describe(shown, corpus, judged.units, settings.seed, names, banned[:BLOCK_DOCUMENTS])
+        codebook = _codebook(request, fitted, judged, described)
+    stray_terms, others = partial(_stray_terms, described.words, corpus), measured().described
+    with meanwhile(partial(review, request, fitted.sorter, codebook, judged, others, stray_terms)) as found:
+        groups, unscored = add_digests(described.groups, shown, corpus, described.numbers, banned)
+        groups = _with_quotes(request, groups, judged, described.numbers)
+        groups = _with_outcomes(request, groups, judged, codebook)
+        remarks = with_unfitting(reason_notes(judged.verdicts), judged)
+        table, sentences = unit_tables(
+            replace(records, table=request.given), judged.units, judged.verdicts, codebook, remarks
+        )
+    reviewed, guided = found()
     groups = tuple(
         replace(own, key=entry.key) for own, entry in zip(groups, reviewed.guide.groups, strict=False)
     )
@@ -66,7 +66,7 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
         sentences=sentences,
         map=described.map,
         columns=columns.roles,
-        notes=(*request.notes, *measured.notes, *guided, *cautions(run, fitted, groups), *unscored),
+        notes=(*request.notes, *measured().notes, *guided, *cautions(run, fitted, groups), *unscored),
         run=run,
         review=reviewed,
         taxonomy=described.taxonomy,
@@ -103,21 +103,31 @@ def _find(request: Request, texts: Texts, progress: Progress) -> tuple[Corpus, F
     )
 
 
-def _describe(
-    request: Request, corpus: Corpus, fitted: Fit, judged: Judged
-) -> tuple[Described, tuple[Group, ...], tuple[str, ...]]:
-    """The groups that are not discarded, with their digests and quotes, and notes on those."""
-    following, title = judged.following, request.columns.title
+def _to_show(request: Request, corpus: Corpus, fitted: Fit, judged: Judged) -> tuple[Fit, list[str], Flags]:
+    """The groups that are not discarded, the names that were given, and the documents not to quote."""
+    following = judged.following
     entries = following.entries if following else [Entry(name=name) for name in request.known.names]
     shown = fitted.shown(len(fitted.partition.stability) - sum(entry.discard for entry in entries))
     banned = np.zeros(len(corpus.texts), bool)
     banned[corpus.places[following.wishes.banned] if following else []] = True
-    names = [entry.name for entry in entries]
-    described = describe(shown, corpus, judged.units, request.settings.seed, names, banned[:BLOCK_DOCUMENTS])
-    groups, unscored = add_digests(described.groups, shown, corpus, described.numbers, banned)
-    quoter = Quoter(judged.units, request.records.table[title] if title else None, corpus.places)
-    pins = (following.pinned(label) if following else [] for label in np.argsort(described.numbers).tolist())
-    return described, tuple(map(quoter.group, groups, pins)), unscored
+    return shown, [entry.name for entry in entries], banned
+
+
+def _codebook(request: Request, fitted: Fit, judged: Judged, described: Described) -> Codebook:
+    names, families = zip(*((group.name, group.family) for group in described.groups), strict=True)
+    numbers = np.pad(described.numbers, (0, len(fitted.partition.stability) - len(names)))
+    prior = None if judged.following else request.known.field
+    codebook = Codebook(numbers, described.subnumbers, names, families, request.columns.text, prior)
+    return remember(request, fitted.sorter, codebook, judged)
+
+
+def _with_quotes(
+    request: Request, groups: tuple[Group, ...], judged: Judged, numbers: Ints
+) -> tuple[Group, ...]:
+    following, title = judged.following, request.columns.title
+    quoter = Quoter(judged.units, request.records.table[title] if title else None, judged.copies)
+    pins = (following.pinned(label) if following else [] for label in np.argsort(numbers).tolist())
+    return tuple(map(quoter.group, groups, pins))
 
 
 def _with_outcomes(

@@ -8,6 +8,7 @@ from hashlib import sha256
 from itertools import chain, count
 from pathlib import Path
 
+from gemsift.compute.pace import meanwhile
 from gemsift.errors import ModelFileError
 from gemsift.jobs.guiding.linking import GUIDE_FILE
 from gemsift.results.model_file import MODEL_FILE, kept_model_file
@@ -35,8 +36,8 @@ def summed(content: Content, name: str, checksums: dict[str, str]) -> Iterator[b
     """The pieces. Once all have been taken, their checksum is among the others."""
     digest = sha256()
     for piece in pieces(content):
-        digest.update(piece)
-        yield piece
+        with meanwhile(partial(digest.update, piece)):
+            yield piece
     checksums[name] = digest.hexdigest()
 
 

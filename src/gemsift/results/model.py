@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from gemsift.clustering.levels import Subgroups
 from gemsift.clustering.rule import Rule
 from gemsift.compute.arrays import Flags, Floats, Ints, places_in
+from gemsift.compute.blocks import map_items
 from gemsift.compute.progress import Meter
 from gemsift.compute.remote import map_threaded
 from gemsift.compute.spool import trim_heap
@@ -40,13 +41,12 @@ class Verdicts:
 
     def take(self, places: Ints) -> "Verdicts":
         """Those of these documents. The place -1 gets no group."""
-        blanks = zip(vars(self).values(), (-1, -1, 0, 0, 0), strict=True)
-        return Verdicts(
-            *(
-                np.append(values, blank)[places] if len(values) else np.full(len(places), blank)
-                for values, blank in blanks
-            )
-        )
+
+        def taken(own: tuple[Any, int]) -> Any:
+            values, blank = own
+            return np.append(values, blank).take(places) if len(values) else np.full(len(places), blank)
+
+        return Verdicts(*map_items(taken, zip(vars(self).values(), (-1, -1, 0, 0, 0), strict=True)))
 
     @staticmethod
     def join(parts: Iterable["Verdicts"]) -> "Verdicts":
