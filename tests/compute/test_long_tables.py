@@ -41,3 +41,10 @@ def test_keys_that_differ_only_in_their_low_bits(monkeypatch):
     monkeypatch.setattr(long_tables, "scramble", lambda values, seed: values)
     keys = np.random.default_rng(0).integers(40_000, size=3000).astype(np.uint64)
     assert np.array_equal(hash_order(keys, 0)[0], np.argsort(keys, kind="stable"))
+
+
+@pytest.mark.parametrize(("values", "step"), [(2**63, 7), (300, 50), (300, 1)])
+def test_spaced_rows_are_those_of_the_order(values, step):
+    hashes = np.random.default_rng(0).integers(values, size=70_000).astype(np.uint64)
+    expected = hashes[np.argsort(scramble(hashes, 3))[::step]]
+    assert np.array_equal(hashes[long_tables.spaced_rows(hashes, 3, step)], expected)

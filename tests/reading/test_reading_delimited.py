@@ -228,6 +228,14 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, cells, separator):
     assert read_records(path).table.rows() == rows
 
 
+@pytest.mark.parametrize("long", [b"1,2,3\n", b"1,2,\n", b",,\n"])
+@pytest.mark.parametrize("short", [b"1\n", b"\n"])
+@pytest.mark.parametrize("between", [0, 50_000])
+def test_a_long_row_cannot_make_up_for_a_short_one(long, short, between):
+    for first, last in ((long, short), (short, long)):
+        assert splitting.split_regular(first + b"1,2\n" * between + last, b",", 2) is None
+
+
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(text=st.text(st.sampled_from([*'a ,"\n']), max_size=12), width=st.integers(1, 3))
 def test_both_splitters_agree(text, width):

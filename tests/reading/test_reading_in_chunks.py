@@ -101,8 +101,11 @@ def test_a_late_bad_byte_is_given_its_line(tmp_path):
 
 def test_parquet_and_standard_input(tmp_path, monkeypatch):
     table = pl.DataFrame(ROWS, ["id", "text", "kind"], orient="row").with_columns(list=pl.lit([1, 2]))
+    halves = pl.int_range(pl.len()) / 2
+    table = table.select(halves.alias("^a.*$"), pl.all(), gaps=pl.when(halves > 9).then(halves), last=-halves)
     table.write_parquet(path := tmp_path / "a[1].parquet", compression="uncompressed", row_group_size=70)
     monkeypatch.setattr(formats, "_FIRST_RUN_ROWS", 3)
+    monkeypatch.setattr(formats, "_RUN_BYTES", 16 * table.height)
     assert in_chunks(path) == outcome(path)
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(gzip.compress(CLEAN.encode()))))
     assert in_chunks("-")[1] == list(map(tuple, ROWS))

@@ -6,13 +6,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gemsift.compute.arrays import Floats, Ints, ranges
+from gemsift.compute.arrays import Floats, Ints, places_in, ranges
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.hashing import scramble
 from gemsift.compute.jit import kernel
 
 # Enough to repay a call, and few enough to stay in the cache.
 _BLOCK_CELLS, _BLOCK_HASHES = 200_000, 32_768
+# Flags for the low bits of some thousands of keys. It fits the cache, and lets few others through.
+_SIEVE = 2**20
 _NAN, _INFINITY, _UNSIGNED = np.uint64(0x7FF8 << 48), np.uint64(0x7FF0 << 48), np.uint64(2**63 - 1)
 
 
@@ -36,7 +38,7 @@ class Stacked:
         return len(self.columns[0]), len(self.columns)
 
     def __getitem__(self, rows: slice | Ints) -> Floats:
-        return np.column_stack([column[rows] for column in self.columns])
+        return np.array([picked(column, rows) for column in self.columns]).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,11 @@ class Excerpt:
         return np.asarray, (self[:],)
 
 
+def picked(values: Floats, rows: slice | Ints) -> Floats:
+    """`values[rows]`, sooner."""
+    return values[rows] if isinstance(rows, slice) or not values.flags.c_contiguous else values.take(rows)
+
+
 def excerpt(table: Table, rows: Ints) -> Table:
     """These rising rows, which may be all."""
     return table if len(rows) == table.shape[0] else Excerpt(table, rows)
@@ -72,13 +79,18 @@ def block_rows(table: Table) -> int:
     return max(_BLOCK_CELLS // max(table.shape[1], 1), 256)
 
 
+def by_column(rows: Floats) -> Floats:
+    """(columns, rows) in one piece of memory, as kernels take them."""
+    return np.require(rows.T, np.float64, ["C", "W"])
+
+
 def table_hashes(table: Table) -> Ints:
     """A 64-bit hash of each row as float64, in which every NaN is alike, and so are 0 and -0."""
-    hashes = np.empty(table.shape[0], np.uint64)
+    hashes = np.zeros(table.shape[0], np.uint64)
     salts = scramble(np.arange(table.shape[1], dtype=np.uint64), 1)
 
     def fill(part: slice) -> None:
-        _hash(np.require(table[part], np.float64, ["C", "W"]).view(np.uint64), salts, hashes[part])
+        _hash(by_column(table[part]).view(np.uint64), salts, hashes[part])
 
     map_blocks(fill, len(hashes), block_rows(table))
     return hashes
@@ -86,17 +98,16 @@ def table_hashes(table: Table) -> Ints:
 
 @kernel
 def _hash(cells: Ints, salts: Ints, hashes: Ints) -> None:
-    """Sum each row's salted and scrambled cells, which are the bits of floats."""
-    for i in range(len(cells)):
-        total = np.uint64(0)
-        for a in range(len(salts)):
-            size = cells[i, a] & _UNSIGNED
-            bits = _NAN if size > _INFINITY else cells[i, a] if size else size
-            mixed = (bits ^ salts[a]) + np.uint64(0x9E3779B97F4A7C15)
+    """Add to each row's hash its salted and scrambled cells, which are the bits of floats, by column."""
+    for a in range(len(salts)):
+        column, salt = cells[a], salts[a]
+        for i in range(len(hashes)):
+            size = column[i] & _UNSIGNED
+            bits = _NAN if size > _INFINITY else column[i] if size else size
+            mixed = (bits ^ salt) + np.uint64(0x9E3779B97F4A7C15)
             mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
             mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-            total += mixed ^ mixed >> np.uint64(31)
-        hashes[i] = total
+            hashes[i] += mixed ^ mixed >> np.uint64(31)
 
 
 def hash_order(hashes: Ints, seed: int) -> tuple[Ints, Ints]:
@@ -107,21 +118,41 @@ def hash_order(hashes: Ints, seed: int) -> tuple[Ints, Ints]:
     """
     low = np.uint64(2 ** len(hashes).bit_length() - 1)
     packed, keys = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.uint64)
-    order = np.empty(len(hashes), np.int64)
+    order = packed.view(np.int64)
 
     def pack(part: slice) -> None:
         packed[part] = scramble(hashes[part], seed) & ~low | np.arange(part.start, part.stop, dtype=np.uint64)
 
     def unpack(part: slice) -> None:
-        order[part] = packed[part] & low
+        packed[part] &= low
         keys[part] = scramble(hashes.take(order[part]), seed)
 
     map_blocks(pack, len(hashes), _BLOCK_HASHES)
     packed.sort()
     map_blocks(unpack, len(hashes), _BLOCK_HASHES)
+    # The high bits are in order, which is all that these searches need.
     tied = np.unique(keys[1:][keys[1:] < keys[:-1]] & ~low)
-    starts = packed.searchsorted(tied)
-    places = ranges(starts, packed.searchsorted(tied | low, "right") - starts)[0]
+    starts = keys.searchsorted(tied)
+    places = ranges(starts, keys.searchsorted(tied | low, "right") - starts)[0]
     sources = places[np.argsort(keys[places], kind="stable")]
     order[places], keys[places] = order[sources], keys[sources]
     return order, keys
+
+
+def spaced_rows(hashes: Ints, seed: int, step: int) -> Ints:
+    """Rows equal to every `step`th of the `hash_order`, in half the time that it takes to order them all."""
+    keys = np.empty_like(hashes)
+    map_blocks(lambda part: np.copyto(keys[part], scramble(hashes[part], seed)), len(hashes), _BLOCK_HASHES)
+    keys.sort()
+    wanted, mask = keys[::step], np.uint64(_SIEVE - 1)
+    sieve, rows = np.zeros(_SIEVE, bool), np.empty(len(wanted), np.int64)
+    sieve[wanted & mask] = True
+
+    def find(part: slice) -> None:
+        own = scramble(hashes[part], seed)
+        near = np.flatnonzero(sieve.take((own & mask).view(np.int64)))
+        places = places_in(wanted, own[near])
+        rows[places[places >= 0]] = part.start + near[places >= 0]
+
+    map_blocks(find, len(hashes), _BLOCK_HASHES)
+    return rows[wanted.searchsorted(wanted)]

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gemsift.compute.arrays import Ints, members_of
+from gemsift.compute.arrays import Ints
 from gemsift.compute.blocks import map_items
 from gemsift.describe.interviews import choose_panels
 from gemsift.describe.memberships import build_views, leading_places
 from gemsift.describe.outcomes import outcome_by_group
 from gemsift.describe.profiles import facet, profiles
 from gemsift.describe.segment_names import Evidence, gather_evidence, name_segments
-from gemsift.describe.tallies import Tally, tally
+from gemsift.describe.tallies import Tally, label_sizes, tally
 from gemsift.reading.fields import Column
 from gemsift.results.findings import Findings
 from gemsift.results.grouping import Family, Value
@@ -29,9 +29,9 @@ _MEMBER_VALUES = 5
 def describe_segments(findings: Findings) -> Portrait:
     """Name and profile the segments, choose whom to interview, and work out what the charts draw."""
     count = len(findings.stability)
-    members = members_of(findings.labels, count)
-    evidence = _evidence(findings, findings.labels, members)
-    described = map_items(lambda column: tally(column, findings.labels, members), findings.described)
+    sizes = label_sizes(findings.labels, count)
+    evidence = _evidence(findings, findings.labels, sizes)
+    described = map_items(lambda column: tally(column, findings.labels, sizes), findings.described)
     facets, by_group = _profile(evidence, described)
     names = name_segments(evidence, findings.known_names, findings.text_names)
     families = _families(findings, names)
@@ -41,7 +41,7 @@ def describe_segments(findings: Findings) -> Portrait:
         Segment(
             group=label + 1,
             name=names[label],
-            size=len(members[label]),
+            size=int(sizes[label]),
             terms=(
                 *(trait.term for trait in evidence.traits[label][:_TERMS]),
                 *(findings.text_terms[label] if findings.text_terms else ()),
@@ -65,11 +65,11 @@ def describe_segments(findings: Findings) -> Portrait:
     )
 
 
-def _evidence(findings: Findings, labels: Ints, members: list[Ints]) -> Evidence:
+def _evidence(findings: Findings, labels: Ints, sizes: Ints) -> Evidence:
     rows = findings.sample[leading_places(findings, _COMPARED_ROWS)]
     values = {column.field.name: column.values[rows] for column in findings.used}
-    tallies = map_items(lambda column: tally(column, labels, members), findings.used)
-    return gather_evidence(tallies, list(map(len, members)), labels[rows], values)
+    tallies = map_items(lambda column: tally(column, labels, sizes), findings.used)
+    return gather_evidence(tallies, sizes.tolist(), labels[rows], values)
 
 
 def _profile(
@@ -108,7 +108,7 @@ def _families(findings: Findings, segment_names: Sequence[str]) -> tuple[Family,
     known = [segment_names[own[0]] if len(own) == 1 else None for own in groups]
     leads = [findings.text_names[own[0]] for own in groups] if findings.text_names else []
     texts = [lead and f"{lead} and others" for lead in leads]
-    names = name_segments(_evidence(findings, labels, members_of(labels, len(order))), known, texts)
+    names = name_segments(_evidence(findings, labels, sizes[order]), known, texts)
     return tuple(
         Family(at + 1, name, int(sizes[order[at]]), tuple(group + 1 for group in groups[at]))
         for at, name in enumerate(names)

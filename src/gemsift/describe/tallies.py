@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from gemsift.compute.arrays import Floats, Ints, offsets_of
+from gemsift.compute.blocks import map_blocks
+from gemsift.compute.jit import kernel
 from gemsift.reading.fields import CHOICES, Column, Field
 
 _QUARTERS = np.array([0.25, 0.5, 0.75])
 # About so many of a quantity's values are kept, evenly spaced in rank. Its quartiles are from all of them.
 _KEPT_VALUES, _FEWEST_KEPT = 250_000, 1000
+# Copies of so many labels stay in the cache.
+_BLOCK_ROWS = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,29 +98,55 @@ class Counts:
 Tally = Spreads | Counts
 
 
-def tally(column: Column, labels: Ints, members: list[Ints]) -> Tally:
-    """`members` are the rows of each label. Nothing in the result depends on their order."""
-    sizes = np.array([len(rows) for rows in members])
+def tally(column: Column, labels: Ints, sizes: Ints) -> Tally:
+    """`sizes` are the rows of each label. Nothing in the result depends on the order of the rows."""
     if column.field.kind in CHOICES:
-        return Counts(column.field, sizes, level_counts(column, labels, len(members)))
-    values, known, quartiles = [], [], []
-    gathered, step = np.empty(sizes.sum()), -(-max(int(sizes.sum()), 1) // _KEPT_VALUES)
-    for rows, start in zip(members, offsets_of(sizes).tolist(), strict=False):
-        own = column.values.take(rows, out=gathered[start : start + len(rows)], mode="clip")
-        own = _finite(own)
-        known.append(len(own))
-        quartiles.append(quantiles(own))
-        values.append(_thinned(own, step))
-    everyone = _finite(gathered)
-    return Spreads(
-        column.field,
-        sizes,
-        np.array(known),
-        values,
-        _thinned(everyone, step),
-        np.array(quartiles),
-        quantiles(everyone),
-    )
+        return Counts(column.field, sizes, level_counts(column, labels, len(sizes)))
+    gathered, starts = np.empty(sizes.sum()), offsets_of(sizes)
+    _gather(_read_only(column.values, np.float64), _read_only(labels, np.int32), starts.copy(), gathered)
+    runs = [_finite(own) for own in np.split(gathered, starts[1:-1])]
+    step = -(-max(len(gathered), 1) // _KEPT_VALUES)
+    everyone, overall = _pooled(runs, step)
+    known, quartiles = np.array([len(own) for own in runs]), np.array([quantiles(own) for own in runs])
+    values = [_thinned(own, step) for own in runs]
+    return Spreads(column.field, sizes, known, values, everyone, quartiles, overall)
+
+
+def _read_only(values: Floats | Ints, dtype: type) -> Any:
+    """Polars lends only such arrays, and a kernel would be compiled again for the other kind."""
+    view: Any = np.ascontiguousarray(values, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+@kernel
+def _gather(values: Floats, labels: Ints, places: Ints, gathered: Floats) -> None:
+    """Write each value at its label's place, which then moves on. The label -1 is passed over."""
+    for i in range(len(values)):
+        if labels[i] >= 0:
+            gathered[places[labels[i]]] = values[i]
+            places[labels[i]] += 1
+
+
+def _pooled(runs: list[Floats], step: int) -> tuple[Floats, Floats]:
+    """Of several rising runs together: about one value in `step` with both ends, and the exact quartiles."""
+    runs, known = [own for own in runs if len(own)], sum(map(len, runs))
+    if (step := min(step, known // _FEWEST_KEPT)) <= 1:
+        return (everyone := np.sort(np.concatenate([np.zeros(0), *runs]))), quantiles(everyone)
+    ends = [min(own[0] for own in runs), max(own[-1] for own in runs)]
+    everyone = np.sort(np.concatenate([ends, *(own[step // 2 :: step] for own in runs)]))
+
+    def ranked(rank: int) -> float:
+        """Each run's marks miss its count below any value by less than a step, so few values need sorting."""
+        marks = np.clip(rank // step + np.array([-1, 1]) * (len(runs) + 2), 0, len(everyone) - 1)
+        bounds = [own.searchsorted(everyone[marks]) for own in runs]
+        near = np.sort(np.concatenate([own[low:high] for own, (low, high) in zip(runs, bounds, strict=True)]))
+        at = rank - sum(low for low, _ in bounds)
+        return float(near[at] if at < len(near) else everyone[marks[1]])
+
+    places = _QUARTERS * (known - 1)
+    under, over = (np.array([ranked(int(at)) for at in side]) for side in (places, np.ceil(places)))
+    return everyone, under + (over - under) * (places % 1)
 
 
 def _finite(values: Floats) -> Floats:
@@ -128,6 +159,14 @@ def _thinned(rising: Floats, step: int) -> Floats:
     """About one value in `step`, with both ends; but all of a few."""
     count = max(len(rising) // step, min(len(rising), _FEWEST_KEPT))
     return rising[np.linspace(0, len(rising) - 1, count).round().astype(np.int64)]
+
+
+def label_sizes(labels: Ints, count: int) -> Ints:
+    """(count,) the rows of each label. Any other, such as -1, is passed over."""
+    parts = map_blocks(
+        lambda part: np.bincount(labels[part] + 1, minlength=count + 1), len(labels), _BLOCK_ROWS
+    )
+    return sum((own[1 : count + 1] for own in parts), np.zeros(count, np.int64))
 
 
 def level_counts(column: Column, labels: Ints, count: int) -> Ints:

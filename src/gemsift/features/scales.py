@@ -51,12 +51,11 @@ class Scale:
         )
 
     def features(self, values: Floats) -> list[Floats]:
-        missing = np.isnan(values)
         if self.codes:
-            return [np.array([*self.codes, None], np.float64)[np.where(missing, -1, values).astype(np.int64)]]
+            return [np.array([None, *self.codes], np.float64)[np.fmax(values + 1, 0).astype(np.int64)]]
         if self.steps:
             edges = np.array(self.steps[:-1]) + np.diff(self.steps) / 2
-            return [np.where(missing, np.nan, np.searchsorted(edges, values))]
+            return [np.where(np.isnan(values), np.nan, np.searchsorted(edges, values))]
         numbers = values
         if self.floor is not None:
             # Below the floor the curve goes on as a straight line, so that every value has a place.
@@ -65,7 +64,7 @@ class Scale:
         if self.spike is None:
             return [numbers]
         spiked = values == self.spike
-        return [np.where(spiked, np.nan, numbers), np.where(missing, np.nan, spiked)]
+        return [np.where(spiked, np.nan, numbers), np.where(np.isnan(values), np.nan, spiked)]
 
     def restore(self, numbers: Floats) -> Floats:
         """The values that these modelled numbers stand for."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
-from gemsift.compute.long_tables import Stacked, excerpt, hash_order, table_hashes
+from gemsift.compute.long_tables import Stacked, excerpt, picked, spaced_rows, table_hashes
 from gemsift.features.redundancy import Sampled, find_repeats, shared_levels
 from gemsift.features.scales import Scale, learn_scale
 from gemsift.reading.fields import CHOICES, Column, Field
@@ -51,14 +51,14 @@ class Features:
 
     def __getitem__(self, rows: slice | Ints) -> Floats:
         pairs = zip(self.space.scales, self.columns, strict=True)
-        parts = [part for scale, column in pairs for part in scale.features(column.values[rows])]
+        parts = [part for scale, column in pairs for part in scale.features(picked(column.values, rows))]
         return np.array([*parts, *self.further[rows].T], np.float64).T
 
 
 def learn_table_space(columns: Sequence[Column], rows: Ints, seed: int) -> tuple[TableSpace, dict[str, str]]:
     """Learn from these rising rows. Also returns a phrase for each column that is left out or changed."""
     table = excerpt(Stacked([column.values for column in columns]), rows)
-    values = table[hash_order(table_hashes(table), seed)[0][:: -(-len(rows) // _SAMPLE_ROWS)]]
+    values = table[spaced_rows(table_hashes(table), seed, -(-table.shape[0] // _SAMPLE_ROWS))]
     fields = {column.field.name: column.field for column in columns}
     scales = {
         name: learn_scale(field, own) for (name, field), own in zip(fields.items(), values.T, strict=True)

@@ -12,6 +12,7 @@ from gemsift.clustering.gem.segments import Segments
 from gemsift.clustering.levels import MOST_AT_TOP, gather_families
 from gemsift.compute.arrays import Ints, first_few, ranks_by_size
 from gemsift.compute.sparse import group_sums
+from gemsift.describe.tallies import label_sizes
 from gemsift.jobs.request import Request
 from gemsift.jobs.reviewing import Judged
 from gemsift.jobs.table_text import TableText
@@ -46,16 +47,15 @@ def gather_findings(
         model.count - sum(entry.discard for entry in entries),
         [entry.name or None for entry in entries],
     )
-    numbers = np.pad(
-        ranks_by_size(np.bincount(labels + 1, minlength=count + 1)[1 : count + 1]), (0, model.count - count)
-    )
-    order, groups = np.argsort(numbers[:count]), np.append(numbers - 1, -1)[labels]
-    own = groups[evidence.usable]
+    numbers = np.pad(ranks_by_size(label_sizes(labels, count)), (0, model.count - count))
+    order, groups = np.argsort(numbers[:count]), np.append(numbers - 1, -1).astype(np.int32)[labels]
+    complete = evidence.usable.all()
+    own = groups if complete else groups[evidence.usable]
     leading = fitter.covering(own, count)
     own = own[leading]
     chosen = leading[(first_few(own) | (np.arange(len(own)) < _SAMPLE_ROWS)) & (own >= 0)]
     priors = None if following else fitter.priors[chosen]
-    sample = np.flatnonzero(evidence.usable)[chosen]
+    sample = chosen if complete else np.flatnonzero(evidence.usable)[chosen]
     text_names, text_terms = text.words(groups, evidence.matrix.further) if text else ((), ())
     used = zip(evidence.columns, sorter.absurd(evidence.take(outliers)).T, strict=True)
     families = _families(model)

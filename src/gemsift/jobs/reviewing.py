@@ -23,7 +23,7 @@ UNFITTING = "fits no known group"
 # The shares of the records that fit worse than each of a model's `low_fits`.
 _LOW_SHARES = 0.02, 0.15
 _STRAYS = 20
-# Copies are sought among so many of the worst, since that sorts them.
+# Copies are sought among about so many of the worst, since that sorts them.
 _SHORTLIST = 10_000
 
 
@@ -70,9 +70,9 @@ def remember(request: Request, sorter: AnySorter, codebook: Codebook, judged: Ju
         groups=tuple(replace(entry, places={}) for entry in entries),
         places={},
     )
-    lowest, low = (
-        np.quantile(verdicts.fits[verdicts.labels >= 0], _LOW_SHARES, method="lower").round(4).tolist()
-    )
+    fits = verdicts.fits[verdicts.labels >= 0]
+    lowest, low = np.quantile(fits, _LOW_SHARES, method="lower", overwrite_input=True).round(4).tolist()
+    del fits
     sizes = tuple(judged.units.sizes(verdicts.labels, count).tolist())
     return replace(codebook, memory=Memory(guide, judged.hashes, sizes, (lowest, low)))
 
@@ -157,10 +157,13 @@ def _changes(
 
 def _strays(judged: Judged, groups: Ints, chosen: Flags) -> tuple[Stray, ...]:
     """The worst of the chosen units, without copies."""
-    units, fits = np.flatnonzero(chosen), judged.verdicts.fits
-    if len(units) > _SHORTLIST:
-        low = units[fits[units] <= np.partition(fits[units], _SHORTLIST)[_SHORTLIST]]
-        units = low if len(np.unique(judged.copies[low])) >= _STRAYS else units
+    fits = judged.verdicts.fits
+    # Any cut will do that leaves enough, so a few of the units can place it.
+    step = max(len(fits) // _SHORTLIST, 1)
+    marks = np.sort(fits[::step][chosen[::step]])[_SHORTLIST // step :]
+    units = np.flatnonzero(chosen & (fits <= marks[0]) if len(marks) else chosen)
+    if len(marks) and len(np.unique(judged.copies[units])) < _STRAYS:
+        units = np.flatnonzero(chosen)
     units = units[np.unique(judged.copies[units], return_index=True)[1]]
     worst = units[np.argsort(fits[units], kind="stable")[:_STRAYS]]
     return tuple(Stray(*judged.units.place(unit), int(groups[unit]) + 1) for unit in worst.tolist())

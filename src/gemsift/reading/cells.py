@@ -66,6 +66,16 @@ def writable_table(table: pl.DataFrame) -> pl.DataFrame:
     return table_from_columns((column.name, column) for column in table)
 
 
+def in_one_piece(column: pl.Series) -> pl.Series:
+    """A column of floats with no nulls in one array, which its values can then share. Others as they are.
+
+    NumPy asks the system for large pages, as Polars does not, which makes scattered rows quicker to fetch.
+    """
+    if column.dtype != pl.Float64 or column.has_nulls():
+        return column
+    return pl.Series(column.name, np.concatenate([chunk.to_numpy() for chunk in column.get_chunks()]))
+
+
 def join_runs(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """Runs of rows from `records_from_items` as one table, each column typed as all its values allow."""
     columns = []

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import polars as pl
 
+from gemsift.compute.blocks import map_items
 from gemsift.compute.spool import rewritten
 from gemsift.errors import InputError
 from gemsift.reading.fields import QUANTITIES, TEXT
@@ -164,7 +165,7 @@ def _detect_text(
     if len(all_names) == len(free) == 1 and (needed or not _is_measure(free[0])):
         return (free[0].name,), (f'Took "{free[0].name}", the only column, as the text.',)
     # Ties go by name, so that the order of the columns does not matter.
-    ranked = sorted(((prose_score(c), c.name) for c in free), key=lambda pair: (-pair[0], pair[1]))
+    ranked = sorted(map_items(lambda c: (prose_score(c), c.name), free), key=lambda pair: (-pair[0], pair[1]))
     if not ranked or ranked[0][0] == 0:
         claims = [c for c in free if _claims_text(c) and (needed or len(free) <= 2 or _is_varied(c))]
         ranked = sorted(((fill_share(column), column.name) for column in claims), reverse=True)[:1]

@@ -11,7 +11,7 @@ from pathlib import Path
 import chardet
 
 from gemsift.errors import InputError
-from gemsift.reading.streams import chunks_of, damaged_gzip, opened, whole, with_next
+from gemsift.reading.streams import chunks_of, count_of, damaged_gzip, opened, whole, with_next
 
 _SCAN_BYTES = 2**14  # Blocks this small are searched in the processor's cache.
 _CONTEXT_BYTES = 256  # Plain text is a clue to the language, but much more drowns a few other letters.
@@ -90,7 +90,7 @@ class Decoder:
             if decoder and (at or following or self._encoding != "utf-8"):
                 data = self._decoded(decoder, data, last=not following)
             if following:
-                self._line += data.count(b"\n")
+                self._line += count_of(data, b"\n")
             yield data, not following
 
     def _detect(self, data: bytes) -> str:

@@ -8,6 +8,7 @@ from operator import or_
 
 import polars as pl
 
+from gemsift.compute.blocks import map_items, map_lazily
 from gemsift.compute.spool import rewritten, spooled
 from gemsift.reading.dialects import Dialect, find_dialect, is_surely_table, try_separator
 from gemsift.reading.headers import header_notes, is_blank, name_columns, record_rows
@@ -15,7 +16,7 @@ from gemsift.reading.limits import MAX_CHARACTERS, check_shape
 from gemsift.reading.ragged import RowFitter
 from gemsift.reading.records import Records, make_records
 from gemsift.reading.splitting import is_unfinished, last_row_end, split_regular, split_rows
-from gemsift.reading.streams import with_next
+from gemsift.reading.streams import count_of, with_next
 
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t -~])"?[,;\t ]*\n', re.IGNORECASE)
 _BLANK_LINES = re.compile(rb"(?:[ \t]*+\n)*+")
@@ -71,7 +72,11 @@ def _read_table(chunks: Iterable[bytes], dialect: Dialect, first_line: int, sour
     notes = [
         *header_notes([row.cells for row in dialect.head], dialect.header, source),
         *body.notes,
-        *_stray_quote_notes(body.table, dialect, first_line + has_header, source),
+        *(
+            _stray_quote_notes(body.table, dialect, first_line + has_header, source)
+            if fitter.spanning
+            else ()
+        ),
     ]
     table = body.table
     if dialect.spaced:
@@ -80,7 +85,7 @@ def _read_table(chunks: Iterable[bytes], dialect: Dialect, first_line: int, sour
     if not table.width:
         return make_records(table, source)
     keep = record_rows(table)
-    if not keep.all() or any((column == "").any() for column in table):
+    if not keep.all() or any(map_items(lambda column: (column == "").any(), table)):
         table = rewritten(pl.DataFrame([keep.alias(""), *table]), _tidied)
     return make_records(table, source, problems=body.problems.filter(keep), notes=notes)
 
@@ -94,19 +99,27 @@ def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
 def _split(
     chunks: Iterable[bytes], dialect: Dialect, line: int, fitter: RowFitter, source: str
 ) -> Iterator[pl.DataFrame]:
-    """The rows below the header in runs, blank ones included. A quoted cell may run into the next chunk."""
+    """The rows below the header in runs, blank ones included. A quoted cell may run into the next chunk.
+
+    Most chunks begin and end with a row, so threads split each on its own beforehand.
+    """
     width, skip = len(dialect.first.cells), int(dialect.header.present)
+
+    def regular(data: bytes) -> tuple[pl.DataFrame | None, int]:
+        lines = count_of(data, b"\n")
+        check_shape(lines if width > 1 else 1, width, source)
+        return split_regular(data, dialect.separator, width), lines
+
     left, taken = b"", 0
-    for chunk, following in with_next(chunks):
+    for chunk, following, alone in map_lazily(lambda pair: (*pair, regular(pair[0])), with_next(chunks)):
         data = left + chunk[taken:]
         if not data or (following and len(data) < MAX_CHARACTERS and is_unfinished(data, dialect.separator)):
             left, taken = data, 0
             continue
         end = last_row_end(data) if following else len(data)
-        lines = data.count(b"\n", 0, end)
-        check_shape(lines if width > 1 else 1, width, source)
-        if (table := split_regular(data[:end], dialect.separator, width)) is not None:
-            yield fitter.regular(table.slice(skip))
+        table, lines = regular(data[:end]) if left or taken or end < len(data) else alone
+        if table is not None:
+            yield fitter.regular(table.slice(skip), lines - skip)
         else:
             both, rows = data + following, []
             for row in split_rows(both, dialect.separator, line):
@@ -116,7 +129,7 @@ def _split(
             else:
                 end = len(both)
             lines = both.count(b"\n", 0, end)
-            yield fitter.fit(rows[skip:])
+            yield fitter.fit(rows[skip:], lines - skip)
         left, taken, line, skip = data[end:], max(0, end - len(data)), line + lines, 0
 
 

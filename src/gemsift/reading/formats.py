@@ -8,10 +8,11 @@ from pathlib import Path, PurePath
 
 import polars as pl
 
+from gemsift.compute.blocks import map_lazily
 from gemsift.compute.progress import Meter
 from gemsift.compute.spool import rewritten, slices, spooled
 from gemsift.errors import InputError
-from gemsift.reading.cells import writable_table
+from gemsift.reading.cells import in_one_piece, table_from_columns, writable_table
 from gemsift.reading.decoding import Decoder
 from gemsift.reading.delimited import read_delimited, read_lines
 from gemsift.reading.json_text import looks_like_json, read_json
@@ -102,10 +103,26 @@ def _read_parquet(content: Path | io.BytesIO, source: str) -> Records:
         check_shape(rows, len(scan.collect_schema()), source)
         if isinstance(content, io.BytesIO):
             return make_records(rewritten(scan.collect(), writable_table), source)
-        meter = Meter(f"Reading {source}", rows)
-        return make_records(spooled(_runs(scan, rows, meter)), source)
+        return make_records(_long_table(scan, rows, source), source)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise InputError(f"{source} is not a readable Parquet file. Copy or export it again.") from error
+
+
+def _long_table(scan: pl.LazyFrame, rows: int, source: str) -> pl.DataFrame:
+    """Floats are read a few whole columns at a time, so that joining their pieces never doubles them all."""
+    schema, step = scan.collect_schema(), max(_RUN_BYTES // max(8 * rows, 1), 1)
+    floats = [at for at, dtype in enumerate(schema.dtypes()) if dtype == pl.Float64]
+    others = sorted(set(range(len(schema))) - set(floats))
+    meter = Meter(f"Reading {source}", rows * len(schema))
+    columns: dict[int, pl.Series] = {}
+    batches = [floats[start : start + step] for start in range(0, len(floats), step)]
+    read = map_lazily(lambda some: [*map(in_one_piece, scan.select(pl.nth(some)).collect())], batches)
+    for some, own in zip(batches, read, strict=True):
+        columns.update(zip(some, own, strict=True))
+        meter.advance(rows * len(some))
+    if others:
+        columns.update(zip(others, spooled(_runs(scan.select(pl.nth(others)), rows, meter)), strict=True))
+    return table_from_columns((name, columns[at]) for at, name in enumerate(schema))
 
 
 def _runs(scan: pl.LazyFrame, rows: int, meter: Meter) -> Iterator[pl.DataFrame]:
@@ -116,4 +133,4 @@ def _runs(scan: pl.LazyFrame, rows: int, meter: Meter) -> Iterator[pl.DataFrame]
         yield from map(writable_table, slices(run))
         start += size
         size = max(1, min(8 * size, size * _RUN_BYTES // max(int(run.estimated_size()), 1)))
-        meter.reach(start)
+        meter.advance(run.height * run.width)

@@ -153,7 +153,12 @@ def name_columns(body: pl.DataFrame, names: Row | None) -> pl.DataFrame:
 
 def is_blank(column: pl.Series) -> pl.Series:
     if column.dtype == pl.String:
-        return ~column.str.contains(r"\S").fill_null(False)
+        # A comparison shows that a cell starts with a visible ASCII character, far sooner than a search.
+        blank = ~((column >= "!") & (column < "\x7f")).fill_null(False)
+        if blank.sum() > column.null_count():
+            places = blank.arg_true()
+            return blank.scatter(places, ~column.gather(places).str.contains(r"\S").fill_null(False))
+        return blank
     return column.is_null()
 
 

@@ -29,8 +29,8 @@ from gemsift.reading.fields import (
 )
 from gemsift.reading.identifiers import whole_number_kind, word_kind
 from gemsift.reading.missing import is_missing
-from gemsift.reading.numbers import parse_numbers
-from gemsift.reading.shapes import is_whole, quantity_kind
+from gemsift.reading.numbers import parse_numbers, parse_plain
+from gemsift.reading.shapes import is_signed_measure, is_whole, quantity_kind
 from gemsift.reading.tallies import AmbiguousColumn, Parsed, Tally, first_cell
 from gemsift.reading.wording import counted
 
@@ -73,7 +73,10 @@ def detect_column(cells: pl.Series, kind: str | None = None) -> tuple[Column, tu
         InputError: The cells cannot be of the given kind.
     """
     choices = Choices(Tally(cells))
-    parsed = _detect_by_sample(choices) or _detect(choices) if kind is None else _impose(choices, kind)
+    if kind is None:
+        parsed = _detect_plain(choices) or _detect_by_sample(choices) or _detect(choices)
+    else:
+        parsed = _impose(choices, kind)
     column = parsed.settled()
     return column, (*parsed.notes, *_unread_notes(cells, column))
 
@@ -100,13 +103,25 @@ def _parse(tally: Tally, field: Field, *, learn: bool = True) -> Parsed:
     return (parse_dates if field.kind == DATE else parse_numbers)(tally, field, learn=learn)
 
 
+def _detect_plain(choices: Choices) -> Parsed | None:
+    """A column of bare numbers, which needs no other trial. None for any other."""
+    numbers = parse_plain(choices.tally.cells, Field(choices.tally.name, NUMBER))
+    if numbers is None or np.isnan(np.fmax.reduce(numbers.column.values, initial=np.nan)):
+        return None
+    return _as_numbers(choices, numbers)
+
+
 def _detect_by_sample(choices: Choices) -> Parsed | None:
     """Identifiers, prose and dates, without trying every cell as everything else. None for other columns.
 
     A hash chooses the sample, so it has each of its values as often as the column has.
     """
     cells = choices.tally.cells
-    if cells.dtype != pl.String or len(cells) <= (_SAMPLE_CELLS if _is_bulky(cells) else _LONG):
+    if (
+        cells.dtype != pl.String
+        or len(cells) <= _SAMPLE_CELLS
+        or not (len(cells) > _LONG or _is_bulky(cells))
+    ):
         return None
     sample = cells.filter(cells.is_not_null() & (cells.hash() < 2**64 // len(cells) * _SAMPLE_CELLS))
     # Far fewer cells than expected mean that a few values, which the sample lacks, fill most of the column.
@@ -172,6 +187,8 @@ def _as_dates(choices: Choices, dates: Parsed) -> Parsed:
 
 def _as_numbers(choices: Choices, numbers: Parsed) -> Parsed:
     tally, field = choices.tally, numbers.column.field
+    if is_signed_measure(numbers.column.values):
+        return numbers
     ordered, distinct = _ordered(numbers.column)
     has_unit = bool(field.prefix or field.suffix)
     if numbers.column.unread.any() and distinct <= 2 and (flags := choices.yes_no()):

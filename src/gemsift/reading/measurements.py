@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from gemsift.compute.arrays import Ints
-from gemsift.compute.blocks import map_items
+from gemsift.compute.blocks import map_items, map_lazily
 from gemsift.errors import InputError
+from gemsift.reading.cells import in_one_piece
 from gemsift.reading.columns import Columns, find_column
 from gemsift.reading.fields import CATEGORY, CHOICES, CONSTANT, IDENTIFIER, QUANTITIES, TEXT, Column, Field
 from gemsift.reading.headers import is_blank
@@ -71,11 +72,9 @@ def read_measurements(table: pl.DataFrame, columns: Columns, named: bool) -> Mea
 
 
 def _join_chunks(table: pl.DataFrame, names: Sequence[str]) -> None:
-    """Put each whole column of floats in one piece, so that the table and its values share their memory."""
-    for name in names:
-        cells = table[name]
-        if cells.dtype == pl.Float64 and cells.n_chunks() > 1 and not cells.null_count():
-            table.replace_column(table.get_column_index(name), cells.rechunk())
+    pieces = (table[name] for name in names if table[name].n_chunks() > 1)
+    for column in map_lazily(in_one_piece, pieces):
+        table.replace_column(table.get_column_index(column.name), column)
 
 
 def _check_usable(columns: Columns, kinds: dict[str, str], reasons: dict[str, str], named: bool) -> None:

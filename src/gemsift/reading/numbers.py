@@ -12,6 +12,7 @@ from gemsift.reading.shapes import is_whole
 from gemsift.reading.tallies import Parsed, Tally, clear_winner, first_cell
 
 _HEAD = 64  # The first cells nearly always show the decimal mark, which saves a pass over the rest.
+_RUN = 2**16  # Cells that are cast at a time: the copies stay in the cache, and words are found out soon.
 _APART = 10  # Whole numbers this many times the size of the marked ones are not on the same scale.
 _CURRENCY = (
     r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪₫₴₦₱฿¢]|Rs\.?|kr\.?|Fr\.|zł|Kč|USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|RMB|INR|BRL"
@@ -25,49 +26,67 @@ _NUMBER = (
     rf"(?P<suffix> ?(?:{_CURRENCY}|[%‰]|[^\x00-@\[-`{{-~\s][^\x00-\-0-@]{{0,11}}[23]?))?(?P<end>[)-]?)$"
 )
 _SURE_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^[+-]?0?\.[0-9]|[0-9][eE]|[0-9]{4}\."
+_SURE_COMMA = r"^[+-]?(?:[0-9]*,(?:[0-9]{1,2}|[0-9]{4,})|(?:0|[0-9]{4,}),[0-9]+)$"
 
 
 def parse_numbers(tally: Tally, field: Field, *, learn: bool) -> Parsed:
     """Read a column as numbers. With `learn`, the field gains the unit and decimal mark of its cells."""
-    parsed = _parse_plain(tally.cells, field) or _parse_written(tally, field, learn)
+    parsed = parse_plain(tally.cells, field) or _parse_written(tally, field, learn)
     return parsed if learn else replace(parsed, column=replace(parsed.column, field=field))
 
 
-def _parse_plain(cells: pl.Series, field: Field) -> Parsed | None:
+def parse_plain(cells: pl.Series, field: Field) -> Parsed | None:
     """The fast path, for typed numbers and text that a cast reads rightly; None for anything else."""
     is_text = cells.dtype == pl.String
     if not _takes_bare(field) or not (is_text or cells.dtype.is_numeric()):
         return None
-    # By way of text, a 32-bit 5.1 becomes the 5.1 that its CSV file would hold.
-    exact = is_text or cells.dtype.is_integer() or cells.dtype == pl.Float64
-    numbers = (cells if exact else cells.cast(pl.String)).cast(pl.Float64, strict=False)
-    if numbers.null_count() > cells.null_count() and not _only_gaps(cells.filter(numbers.is_null())):
+    has_comma = is_text and cells.head(_HEAD).str.contains(_SURE_COMMA).any()
+    if (values := _cast(cells, has_comma)) is None:
         return None
-    values = numbers.to_numpy()
-    if np.isinf(values).any():
+    if any(np.isinf(end.reduce(values, initial=0)) for end in (np.fmin, np.fmax)):
         values = np.where(np.isinf(values), np.nan, values)
-    has_point = not is_whole(values)
+    decimal = "," if has_comma else "" if is_whole(values) else "."
     notes: tuple[str, ...] = ()
-    if is_text and (unsure := _unsure_points(cells) & ~np.isnan(values)).any():
+    if is_text and not has_comma and (unsure := _unsure_points(cells, values)).any():
         if field.decimal == "," or (np.abs(values[~unsure]) > 0).any():
             return None
-        has_point, notes = True, _mark_note(cells.name, first_cell(cells, unsure), ".", ".")
-    field = replace(field, decimal="." if has_point else "")
+        decimal, notes = ".", _mark_note(cells.name, first_cell(cells, unsure), ".", ".")
+    field = replace(field, decimal=decimal)
     return Parsed(Column(field, values, np.zeros(len(values), bool)), notes)
+
+
+def _cast(cells: pl.Series, has_comma: bool) -> Floats | None:
+    """None unless each cell is missing or a bare number, with a comma or else a point as its decimal mark."""
+    if cells.dtype == pl.Float64 and cells.n_chunks() == 1:
+        return cells.to_numpy()
+    values = np.empty(len(cells))
+    for start in range(0, len(cells), _RUN):
+        run = written = cells.slice(start, _RUN)
+        if has_comma:
+            if run.str.contains(".", literal=True).any():
+                return None
+            run = run.str.replace(",", ".", literal=True)
+        # By way of text, a 32-bit 5.1 becomes the 5.1 that its CSV file would hold.
+        exact = run.dtype.is_integer() or run.dtype == pl.Float64
+        numbers = (run if exact else run.cast(pl.String)).cast(pl.Float64, strict=False)
+        if numbers.null_count() > run.null_count() and not _only_gaps(written.filter(numbers.is_null())):
+            return None
+        values[start : start + _RUN] = numbers.to_numpy()
+    return values
 
 
 def _only_gaps(cells: pl.Series) -> bool:
     return is_missing(cells.head(_HEAD)).all() and is_missing(cells).all()
 
 
-def _unsure_points(cells: pl.Series) -> Flags:
-    """The cells with a point, unless one of them shows that it is the decimal mark."""
+def _unsure_points(cells: pl.Series, values: Floats) -> Flags:
+    """The numbers with a point, unless one of them shows that it is the decimal mark."""
     if cells.head(_HEAD).str.contains(_SURE_POINT).any():
         return np.zeros(len(cells), bool)
     points = cells.str.contains(".", literal=True).fill_null(False)
     if points.any() and cells.str.contains(_SURE_POINT).any():
         return np.zeros(len(cells), bool)
-    return points.to_numpy()
+    return points.to_numpy() & ~np.isnan(values)
 
 
 def _parse_written(tally: Tally, field: Field, learn: bool) -> Parsed:

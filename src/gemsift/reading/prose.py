@@ -9,6 +9,7 @@ from gemsift.reading.names import LABEL_WORDS, TEXT_WORDS, name_words
 
 WELL_FILLED = 0.25  # An optional comment box is often answered by only a third of the people.
 _SAMPLE_CELLS = 200  # Means over this many distinct cells are steady to a few percent.
+_LONG = 50_000  # From here on, a 256th of the cells can fill the sample.
 _SAMPLE_CHARS = 300  # The opening of a cell shows its kind.
 _MIN_WORDS = 2.0  # "Forgot password" is a request; one word a cell is a category or a code.
 _SENTENCE_WORDS = 6.0  # From here on, even Title Case or a few repeated values are sentences.
@@ -41,19 +42,27 @@ def prose_score(column: pl.Series) -> float:
     """0 for a column that is not well-filled prose; higher for longer, fuller and more varied text."""
     if column.dtype != pl.String:
         return 0.0
-    cells = column.filter(~is_blank(column))
-    fill = len(cells) / max(len(column), 1)
-    if fill < WELL_FILLED:
+    hashes = column.hash()
+    if (words := _prose_words(_sample(column, hashes), column.name)) < _MIN_WORDS:
         return 0.0
-    hashes = cells.hash()
-    distinct = hashes.arg_unique()
-    sample = cells.gather(distinct.gather(hashes.gather(distinct).arg_sort().head(_SAMPLE_CELLS)))
-    words = _prose_words(sample, column.name)
-    is_choice = len(distinct) <= _FEW_VALUES and len(cells) >= _MIN_REPEATS * len(distinct)
-    if words < (_SENTENCE_WORDS if is_choice else _MIN_WORDS):
+    hashes = hashes.filter(~is_blank(column))
+    filled, distinct = len(hashes), hashes.n_unique()
+    is_choice = distinct <= _FEW_VALUES and filled >= _MIN_REPEATS * distinct
+    if (fill := filled / len(column)) < WELL_FILLED or (is_choice and words < _SENTENCE_WORDS):
         return 0.0
-    variety = math.log1p(len(distinct)) / math.log1p(len(cells))
+    variety = math.log1p(distinct) / math.log1p(filled)
     return fill * variety * math.log1p(words) * (_NAMED_TEXT_BONUS if is_named_text(column.name) else 1)
+
+
+def _sample(column: pl.Series, hashes: pl.Series) -> pl.Series:
+    """The distinct filled cells with the lowest hashes. Where there are many, few need be looked at."""
+    for ceiling in (2**56, 2**60, 2**64 - 1) if len(column) > _LONG else (2**64 - 1,):
+        low = (hashes <= ceiling).arg_true()
+        low = low.gather(hashes.gather(low).arg_unique())
+        cells = column.gather(low.gather(hashes.gather(low).arg_sort().head(2 * _SAMPLE_CELLS)))
+        if len(cells := cells.filter(~is_blank(cells))) >= _SAMPLE_CELLS:
+            break
+    return cells.head(_SAMPLE_CELLS)
 
 
 def _prose_words(sample: pl.Series, name: str) -> float:

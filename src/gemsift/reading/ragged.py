@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from gemsift.errors import InputError
-from gemsift.reading.headers import Row, filled
+from gemsift.reading.headers import Row, filled, record_rows
 from gemsift.reading.limits import check_shape
 from gemsift.reading.records import Records, make_records
 from gemsift.reading.splitting import RawRow
@@ -17,35 +17,33 @@ _DIGIT = re.compile(r"\d")
 
 
 class RowFitter:
-    """Takes a file's rows in runs. What is wrong with a row can depend on all the others, so it says last."""
+    """Takes a file's rows in runs. What is wrong with a row can depend on all the others, so it says last.
+
+    Attributes:
+        spanning: Whether the rows took more lines than one each.
+    """
 
     def __init__(self, width: int, separator: str, source: str) -> None:
         self._width, self._separator, self._source = width, separator, source
-        self._rows = self._whole = self._keyed = 0
+        self._rows, self.spanning = 0, False
         self._rejoined: list[int] = []
         self._padded: list[int] = []
         # Each row's place and line; for the overfull, also its number of cells.
         self._fragments: list[tuple[int, int]] = []
         self._overfull: list[tuple[int, int, int]] = []
 
-    def regular(self, table: pl.DataFrame) -> pl.DataFrame:
+    def regular(self, table: pl.DataFrame, lines: int) -> pl.DataFrame:
         """Count rows that fit as they are."""
-        self._count(table.height)
-        empty = table.select(pl.all_horizontal(pl.all().is_null()).sum()).item()
-        self._whole += table.height - empty * (self._width > 1)
-        self._keyed += int(table.to_series().str.contains(_DIGIT.pattern).sum())
+        self._count(table.height, lines)
         return table
 
-    def fit(self, rows: list[RawRow]) -> pl.DataFrame:
+    def fit(self, rows: list[RawRow], lines: int) -> pl.DataFrame:
         """A table of `width` columns with one row for each raw row. No cell's content is lost."""
         width = self._width
-        for at, (line, _, cells) in enumerate(rows, self._count(len(rows))):
-            keyed = bool(_DIGIT.search(cells[0] or ""))
-            if len(cells) >= width:
-                self._whole, self._keyed = self._whole + 1, self._keyed + keyed
-            elif filled(cells):
+        for at, (line, _, cells) in enumerate(rows, self._count(len(rows), lines)):
+            if len(cells) < width and filled(cells):
                 self._padded.append(line)
-                self._fragments += [] if keyed else [(at, line)]
+                self._fragments += [] if _DIGIT.search(cells[0] or "") else [(at, line)]
             if filled(cells[width:]):
                 self._shorten(cells, at, line)
             cells[:] = cells[:width] + [None] * (width - len(cells))
@@ -53,9 +51,10 @@ class RowFitter:
             [pl.Series(f"c{at}", [row.cells[at] for row in rows], pl.String) for at in range(width)]
         )
 
-    def _count(self, rows: int) -> int:
+    def _count(self, rows: int, lines: int) -> int:
         """The rows before these."""
         self._rows += rows
+        self.spanning |= lines > rows
         check_shape(self._rows, self._width, self._source)
         return self._rows - rows
 
@@ -82,12 +81,14 @@ class RowFitter:
             at: f"line {line} has {cells} cells where {width} were expected"
             for at, line, cells in self._overfull
         }
-        if self._whole and self._keyed >= _KEYED * self._whole:
+        if self._fragments and self._is_keyed(table):
             found |= {
                 at: f"line {line} is not a whole row; it may continue the line above"
                 for at, line in self._fragments
             }
-        problems = [found.get(at) for at in range(self._rows)] if found else None
+        problems = pl.Series(dtype=pl.String).clear(self._rows)
+        if found:
+            problems.scatter(list(found), list(found.values()))
         notes = [
             *_note(
                 self._rejoined, source, f"had an unquoted {separator!r} inside a text, which was kept whole"
@@ -95,6 +96,12 @@ class RowFitter:
             *_note(self._padded, source, "had too few cells; the last columns were left empty"),
         ]
         return make_records(table, source, problems=problems, notes=notes)
+
+    def _is_keyed(self, table: pl.DataFrame) -> bool:
+        """Whether nearly all the whole rows have a digit in their first cell."""
+        whole = int(record_rows(table).sum()) - len(self._padded)
+        digits = int(table.to_series().str.contains(_DIGIT.pattern).sum())
+        return whole > 0 and digits - len(self._padded) + len(self._fragments) >= _KEYED * whole
 
 
 def rejoin_prose(cells: Row, separator: str) -> list[str | None]:

@@ -23,6 +23,12 @@ def is_whole(values: Floats) -> bool:
     return not any((part > np.floor(part)).any() for part in (values[:_HEAD], values))
 
 
+def is_signed_measure(values: Floats) -> bool:
+    """Whether the first values show a plain number, whatever the rest are, which saves sorting them."""
+    head = values[:_HEAD][~np.isnan(values[:_HEAD])]
+    return len(set(head.tolist())) > 2 and head.min() < 0 and not is_whole(head)
+
+
 def quantity_kind(ordered: Floats, *, has_unit: bool) -> str:
     """The kind of a column from its sorted values, of which there are at least two and none missing."""
     if ordered[0] < 0:

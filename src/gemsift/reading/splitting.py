@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+
+from gemsift.reading.streams import count_of
 
 NO_SEPARATOR = b"\0"  # Decoding removes NULs, so this splits nothing.
 _QUOTE, _NEWLINE = ord('"'), ord("\n")
@@ -50,7 +53,7 @@ def _split_quoted(data: bytes, start: int, cell: re.Pattern[bytes]) -> tuple[lis
 def last_row_end(data: bytes) -> int:
     """Where the last line ends that leaves no quote open, if the quotes are sound; or else the end."""
     content = np.frombuffer(data, np.uint8)
-    if np.count_nonzero(is_quote := content == _QUOTE) % 2 == 0:
+    if b'"' not in data or np.count_nonzero(is_quote := content == _QUOTE) % 2 == 0:
         return len(data)
     ends = np.flatnonzero(content == _NEWLINE)
     closed = ends[np.searchsorted(np.flatnonzero(is_quote), ends) % 2 == 0]
@@ -70,6 +73,10 @@ def split_regular(data: bytes, separator: bytes, width: int) -> pl.DataFrame | N
     The check comes first because Polars pads short rows and drops misplaced quotes without a word.
     """
     content = np.frombuffer(data, np.uint8)
+    if b'"' not in data and count_of(data, separator) == count_of(data, b"\n") * (width - 1):
+        # For one row to be short, another would have to be long, and that Polars does refuse.
+        with suppress(pl.exceptions.ComputeError):
+            return _parse(data, separator, width, quote=None)
     wanted = content == _QUOTE
     wanted |= content == _NEWLINE
     wanted |= content == separator[0]

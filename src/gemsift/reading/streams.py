@@ -10,6 +10,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gemsift.compute.progress import Meter
 from gemsift.errors import InputError
 from gemsift.reading import limits
@@ -55,6 +57,11 @@ class _Metered:
         return data
 
 
+def count_of(data: bytes, byte: bytes) -> int:
+    """As `bytes.count`, many times as fast, and without holding up other threads."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == byte[0]))
+
+
 def peek(chunks: Iterable[bytes]) -> tuple[bytes, bool, Iterator[bytes]]:
     """The first chunk, whether more follow, and all the chunks."""
     rest = iter(chunks)
@@ -87,7 +94,7 @@ def whole_lines(chunks: Iterable[bytes], source: str) -> Iterator[bytes]:
     held: list[bytes] = []
     for chunk, following in with_next(chunks):
         if end := chunk.rfind(b"\n") + 1 if following else len(chunk):
-            yield b"".join([*held, chunk[:end]])
+            yield b"".join([*held, memoryview(chunk)[:end]])
             held = []
         held.append(chunk[end:])
         limits.check_bytes(sum(map(len, held)), f"One line of {source}")

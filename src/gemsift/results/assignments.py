@@ -1,15 +1,20 @@
 """The table of each record's group."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from gemsift.compute.arrays import Ints
+from gemsift.compute.blocks import map_blocks
 from gemsift.language.answers import REASONS
 from gemsift.reading import Records
 from gemsift.results.model import Codebook, Verdicts
 from gemsift.results.sheets import input_names
+
+# Rows that a thread looks up at a time.
+_RUN_ROWS = 2**20
 
 
 def assignment_table(
@@ -19,34 +24,50 @@ def assignment_table(
 
     Unless there are `notes`, one for each record, they are the reasons of the verdicts.
     """
-    if not np.array_equal(places, np.arange(len(verdicts.labels))):
+    rows = np.arange(len(places))
+    if len(places) != len(verdicts.labels) or not np.array_equal(places, rows):
         verdicts = verdicts.take(places)
-    own = {"row": pl.Series(np.arange(1, len(places) + 1)), **group_columns(verdicts, codebook, notes)}
-    return beside(own | {"note": records.problems.fill_null(own["note"])}, records.table)
+    rows += 1
+    own = {"row": pl.Series(rows), **group_columns(verdicts, codebook, notes)}
+    return beside(own | {"note": first_of(records.problems, own["note"])}, records.table)
 
 
 def group_columns(
     verdicts: Verdicts, codebook: Codebook, notes: pl.Series | None = None
 ) -> dict[str, pl.Series]:
-    def looked_up(table: pl.Series, places: Ints) -> pl.Series:
-        return table.clone().extend_constant(None, 1).gather(places)
+    def by_label(values: Sequence[Any], dtype: type[pl.DataType]) -> pl.Series:
+        own = [values[number - 1] if number else None for number in codebook.numbers.tolist()]
+        return looked_up(pl.Series(own, dtype=dtype), verdicts.labels)
 
-    groups = codebook.groups_of(verdicts.labels)
     notes = reason_notes(verdicts) if notes is None else notes
     if not codebook.numbers.all():
         entries = zip(codebook.memory.guide.groups, codebook.numbers, strict=False)
         discards = [None if number else f'in the discarded group "{own.name}"' for own, number in entries]
-        notes = looked_up(pl.Series(discards), verdicts.labels).fill_null(notes)
+        notes = first_of(looked_up(pl.Series(discards), verdicts.labels), notes)
+    groups = by_label(range(1, len(codebook.names) + 1), pl.Int64)
+    confidences = pl.Series(verdicts.confidences.round(3), nan_to_null=True)
     return {
-        "group": looked_up(pl.Series(np.arange(1, len(codebook.names) + 1)), groups),
-        "group_name": looked_up(pl.Series(codebook.names), groups),
-        "family": looked_up(pl.Series(codebook.families, dtype=pl.Int64), groups),
+        "group": groups,
+        "group_name": by_label(codebook.names, pl.String),
+        "family": by_label(codebook.families, pl.Int64),
         "subgroup": looked_up(pl.Series(codebook.subnumbers), verdicts.sublabels),
-        "confidence": pl.Series(
-            np.where(groups < 0, np.nan, verdicts.confidences).round(3), nan_to_null=True
-        ),
+        "confidence": confidences.set(groups.is_null(), None) if groups.has_nulls() else confidences,
         "note": notes,
     }
+
+
+def looked_up(values: pl.Series, places: Ints) -> pl.Series:
+    """The value at each place, and null at -1. A column of nothing but nulls takes no memory."""
+    if not values.count():
+        return values.clear(len(places))
+    padded = values.clone().extend_constant(None, 1).rechunk()
+    runs = map_blocks(lambda part: padded.gather(places[part]), len(places), _RUN_ROWS)
+    return pl.concat(runs or [values.clear()], rechunk=False)
+
+
+def first_of(notes: pl.Series, others: pl.Series) -> pl.Series:
+    """Each row's note, or failing that its other."""
+    return notes.fill_null(others) if notes.count() else others
 
 
 def reason_notes(verdicts: Verdicts) -> pl.Series:

@@ -8,10 +8,7 @@ import polars as pl
 from gemsift.compute.blocks import map_lazily
 from gemsift.compute.progress import Meter
 from gemsift.compute.spool import slices
-
-# What a spreadsheet would run as a formula, unless it is a number or a dash for "none".
-_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
-_HARMLESS = r"^\s*([+-]\s?[$€£]?[\d.,']*\d[\d.,']*([eE][+-]?\d+)?\s?[%€]?|[+-]+)\s*$"
+from gemsift.results.formulas import inert
 
 
 def input_names(own: Collection[str], given: Sequence[str]) -> dict[str, str]:
@@ -44,16 +41,8 @@ def csv_pieces(table: pl.DataFrame) -> Iterator[bytes]:
 
 def _lines(rows: pl.DataFrame) -> bytes:
     texts, buffer = (pl.String, pl.Categorical, pl.Enum), io.BytesIO()
-    columns = [_inert(column.cast(pl.String)) if column.dtype in texts else column for column in rows]
+    columns = [inert(column.cast(pl.String)) if column.dtype in texts else column for column in rows]
     pl.DataFrame({str(at): column for at, column in enumerate(columns)}).write_csv(
         buffer, include_header=False
     )
     return buffer.getvalue()
-
-
-def _inert(cells: pl.Series) -> pl.Series:
-    if not (risky := cells.str.contains(_FORMULA)).any():
-        return cells
-    places = risky.arg_true()
-    places = places.filter(~cells.gather(places).str.contains(_HARMLESS))
-    return cells.clone().scatter(places, "'" + cells.gather(places)) if len(places) else cells

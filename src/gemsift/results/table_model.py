@@ -172,6 +172,8 @@ class TableSorter:
         flagged = flags.any(axis=1)
         kinds, which = np.unique(flags[flagged], axis=0, return_inverse=True)
         texts = ["flagged: " + "; ".join(remarks[at] for at in np.flatnonzero(kind)) for kind in kinds]
+        if not texts and evidence.usable.all():
+            return pl.Series(dtype=pl.String).clear(len(amiss))
         codes = np.zeros(len(amiss), np.uint32)
         codes[suspects[flagged]] = which + 2
         codes[~evidence.usable] = 1

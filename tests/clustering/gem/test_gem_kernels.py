@@ -61,7 +61,7 @@ def test_densities_are_scipys_with_missing_values_marginalised(shape, width, mis
     np.testing.assert_allclose(np.sort(expected)[:, -2:].T, [found.second, found.best], rtol=1e-7, atol=1e-7)
 
 
-@given(st.integers(0, 1000), st.integers(1, 7), st.sampled_from([0, 0.3]))
+@given(st.integers(0, 1000), st.integers(1, 10), st.sampled_from([0, 0.3]))
 def test_the_tally_is_the_expected_statistics(seed, width, missing):
     problem, mixture = scene(seed, 24, width, 2, missing, categories=1)
     rows, joints = problem.rows, plain_log_joints(problem.rows, mixture)

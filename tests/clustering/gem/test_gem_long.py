@@ -7,7 +7,8 @@ from sklearn.metrics import adjusted_rand_score as ari
 
 import gemsift
 from gemsift import GEM
-from gemsift.clustering.gem import fitting, model, passes
+from gemsift.clustering.gem import fitting, model, passes, stability
+from gemsift.clustering.gem.options import Options
 from gemsift.compute import long_tables
 from gemsift.features.fences import fences_of
 
@@ -107,3 +108,18 @@ def test_a_cluster_gives_the_same_bits(gappy):
         assert gemsift.cluster(data, client=client).grouping.assignments.equals(result.grouping.assignments)
     assert same(fit, remote)
     assert np.array_equal(fit.labels_, remote.labels_)
+
+
+def test_resamples_are_lent_only_where_they_did_not_start_from_the_fit(blobs, monkeypatch):
+    table = blobs(600)[0]
+    search = fitting.Fitter(table, None, np.zeros((len(table), 0)), None, Options(3)).search
+    search.solve(3)
+    first = stability.measure_stability(search, 3, np.arange(3))
+    assert (
+        stability.measure_stability(search, 3, np.arange(3), earlier=first).repeats[0] is not first.repeats[0]
+    )
+    monkeypatch.setattr(stability, "_FEW", 2)
+    monkeypatch.setattr(stability, "temper", None)
+    again = stability.measure_stability(search, 3, np.array([2, 0, 1]), earlier=first)
+    assert again.complete
+    assert again.overlaps[[2, 0, 1]] == pytest.approx(first.overlaps)

@@ -9,6 +9,7 @@ from gemsift.clustering.gem.records import Rows
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
 from gemsift.compute.hashing import scramble
 from gemsift.compute.jit import kernel
+from gemsift.compute.long_tables import by_column
 from gemsift.features.fences import fences_of
 
 # A value that this many rows share, and this share of them, shows the step that its column is rounded to.
@@ -53,9 +54,7 @@ class Coding:
         fences = self.fences if fenced else np.repeat([[-np.inf], [np.inf]], len(numbers), axis=1)
         figures = np.array([*fences, self.centres, self.scales]).reshape(4, len(numbers))
         salts = scramble(np.arange(len(numbers), dtype=np.uint64))
-        _standardise(
-            np.require(table, np.float64, ["C", "W"]), self.numeric.copy(), figures, salts, numbers, patterns
-        )
+        _standardise(by_column(table), self.numeric.copy(), figures, salts, numbers, patterns)
         codes = np.full((len(self.categorical), len(table)), len(self.levels), np.int32)
         for at, column in enumerate(self.categorical):
             levels = self.levels[self.starts[at] : self.starts[at + 1]]
@@ -67,34 +66,24 @@ class Coding:
 
 @kernel
 def _standardise(
-    table: Floats, numeric: Ints, figures: Floats, salts: Ints, numbers: Floats, patterns: Ints
+    columns: Floats, numeric: Ints, figures: Floats, salts: Ints, numbers: Floats, patterns: Ints
 ) -> None:
     """Fill (d, n) `numbers` by each column's fences, centre and scale, and salt the missing ones' rows."""
-    for start in range(0, len(table), 256):
-        block, own = table[start : start + 256], patterns[start : start + 256]
-        for a in range(len(numeric)):
-            target, column = numbers[a, start : start + 256], np.uint64(numeric[a])
-            low, high, centre, scale, salt = (
-                figures[0, a],
-                figures[1, a],
-                figures[2, a],
-                figures[3, a],
-                salts[a],
-            )
-            for i in range(len(block)):
-                target[i] = block[i, column]
-            for i in range(len(block)):
-                seen = (low <= target[i]) & (target[i] <= high)
-                value = min(max((target[i] - centre) / scale, -_FARTHEST), _FARTHEST)
-                target[i] = value if seen else math.nan
-                own[i] += np.uint64(0) if seen else salt
+    for a in range(len(numeric)):
+        column, target, salt = columns[numeric[a]], numbers[a], salts[a]
+        low, high, centre, scale = figures[0, a], figures[1, a], figures[2, a], figures[3, a]
+        for i in range(len(target)):
+            seen = (low <= column[i]) & (column[i] <= high)
+            value = min(max((column[i] - centre) / scale, -_FARTHEST), _FARTHEST)
+            target[i] = value if seen else math.nan
+            patterns[i] += np.uint64(0) if seen else salt
 
 
 def learn_coding(
     table: Floats, weights: Floats, categorical: Flags | None, same_scale: bool, share: float = 1.0
 ) -> Coding:
     """Learn from distinct rows, which are this `share` of all. By default, two values make a category."""
-    columns = np.ascontiguousarray(table.T)
+    columns = by_column(table)
     lows, highs = np.fmin.reduce(columns, axis=1), np.fmax.reduce(columns, axis=1)
     if categorical is None:
         categorical = ~((columns > lows[:, None]) & (columns < highs[:, None])).any(axis=1)

@@ -11,6 +11,8 @@ from gemsift.compute.jit import kernel
 _BLOCK = 256
 # A membership below e to this power, 1e-10, counts as none, which spares most of the work on far components.
 _NEGLIGIBLE = -23.0
+# Picking out members costs more than it saves once they are this share of the rows.
+_PACKED_SHARE = 0.4
 _LOG_TAU = math.log(2 * math.pi)
 
 
@@ -78,10 +80,10 @@ def survey(joints: Floats, first: int, found: Survey) -> None:
         labels[i], seconds[i], best[i], second[i] = 0, 0, -np.inf, -np.inf
     for j in range(len(joints)):
         for i in range(joints.shape[1]):
-            if joints[j, i] > best[i]:
-                labels[i], seconds[i], best[i], second[i] = j, labels[i], joints[j, i], best[i]
-            elif joints[j, i] > second[i]:
-                seconds[i], second[i] = j, joints[j, i]
+            value, top, label = joints[j, i], best[i], labels[i]
+            seconds[i] = label if value > top else j if value > second[i] else seconds[i]
+            second[i] = top if value > top else value if value > second[i] else second[i]
+            labels[i], best[i] = j if value > top else label, value if value > top else top
 
 
 @kernel
@@ -98,9 +100,7 @@ def _log_joint(
 ) -> None:
     """joint[j, i] = the log of weight times density of row start + i in component j, and prior if guided."""
     count, width = mixture.means.shape
-    complete = True
-    for i in range(start, start + size):
-        complete &= rows.patterns[i] == 0
+    complete = _is_complete(rows.patterns[start : start + size])
     # Components that share a covariance need the block whitened only once.
     shared = complete and mixture.shape[0] == TIED
     known = len(rows.priors) - 1
@@ -112,10 +112,7 @@ def _log_joint(
         for i in range(size):
             own[i] = constant
         if j == 0 or not shared:
-            for a in range(width):
-                column, mean = rows.numbers[a, start : start + size], mixture.means[j, a]
-                for i in range(size):
-                    gaps[a, i] = column[i] - mean
+            _centre(rows.numbers, start, size, mixture.means[j], gaps)
             if not complete:
                 _complete(gaps, rows.patterns[start : start + size], mixture.precisions[j], own, spare, False)
             _whiten(gaps, size, whitener, mixture.shape[0] >= DIAG)
@@ -288,41 +285,80 @@ def _add(
     gaps: Floats,
     spare: Floats,
 ) -> None:
-    """Add a block to the tally. Each component's members are first packed together. Only the lower
-    triangle of the squares is filled."""
+    """Add a block to the tally. A component's members are first packed together, unless most rows are
+    members and none has a gap to fill. Only the lower triangle of the squares is filled."""
     count, width = mixture.means.shape
     members, patterns, weights = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64), np.empty(_BLOCK)
+    whole, given = _is_complete(rows.patterns[start : start + size]), rows.weights[start : start + size]
     for j in range(count):
-        held, mass = 0, 0.0
+        own, held, mass = memberships[j], 0, 0.0
         for i in range(size if live[j] else 0):
-            members[held], weights[held] = start + i, memberships[j, i]
-            held += memberships[j, i] > 0
+            held += own[i] > 0
+        if not held:
+            continue
+        if whole and held > _PACKED_SHARE * size:
+            held = size
+            for i in range(size):
+                members[i], weights[i] = start + i, own[i] * given[i]
+            _centre(rows.numbers, start, size, mixture.means[j], gaps)
+        else:
+            held = 0
+            for i in range(size):
+                members[held], weights[held] = start + i, own[i] * given[i]
+                held += own[i] > 0
+            for a in range(width):
+                column, mean = rows.numbers[a], mixture.means[j, a]
+                for i in range(held):
+                    gaps[a, i] = column[members[i]] - mean
         for i in range(held):
-            weights[i] *= rows.weights[members[i]]
             mass += weights[i]
         tally.masses[j] += mass
         for category in range(len(rows.codes)):
             for i in range(held):
                 tally.counts[j, np.uint32(rows.codes[category, members[i]])] += weights[i]
-        for a in range(width):
-            column, mean = rows.numbers[a], mixture.means[j, a]
+        if not whole:
             for i in range(held):
-                gaps[a, i] = column[members[i]] - mean
-        complete = True
-        for i in range(held):
-            patterns[i] = rows.patterns[members[i]]
-            complete &= patterns[i] == 0
-        if not complete:
+                patterns[i] = rows.patterns[members[i]]
             _complete(gaps, patterns[:held], mixture.precisions[j], weights, tally.squares[j], True)
-        weighted = spare[0]
-        for a in range(width if held else 0):
-            total = 0.0
-            for i in range(held):
-                weighted[i] = weights[i] * gaps[a, i]
-                total += weighted[i]
-            tally.sums[j, a] += total
-            for b in range(a + 1):
-                total = 0.0
-                for i in range(held):
-                    total += weighted[i] * gaps[b, i]
-                tally.squares[j, a, b] += total
+        _add_moments(gaps, weights[:held], tally.sums[j], tally.squares[j])
+
+
+@kernel
+def _add_moments(gaps: Floats, weights: Floats, sums: Floats, squares: Floats) -> None:
+    """Add the weighted sums and products of the first gaps, two columns by four a pass, which saves loads."""
+    last = len(gaps) - 1
+    for a in range(last, -1, -2):
+        c = max(a - 1, 0)
+        for b in range(0, a + 1, 4):
+            x, y, z = min(b + 1, last), min(b + 2, last), min(b + 3, last)
+            pa = pb = px = py = pz = qc = qb = qx = qy = qz = 0.0
+            for i in range(len(weights)):
+                p, q = weights[i] * gaps[a, i], weights[i] * gaps[c, i]
+                pa, pb, px = pa + p, pb + p * gaps[b, i], px + p * gaps[x, i]
+                qc, qb, qx = qc + q, qb + q * gaps[b, i], qx + q * gaps[x, i]
+                py, pz = py + p * gaps[y, i], pz + p * gaps[z, i]
+                qy, qz = qy + q * gaps[y, i], qz + q * gaps[z, i]
+            if b == 0:
+                sums[a] += pa
+                sums[c] += qc if c < a else 0.0
+            upper, lower = (pb, px, py, pz), (qb, qx, qy, qz)
+            for at in range(min(4, a + 1 - b)):
+                squares[a, b + at] += upper[at]
+                if b + at < a:
+                    squares[c, b + at] += lower[at]
+
+
+@kernel
+def _is_complete(patterns: Ints) -> bool:
+    complete = True
+    for i in range(len(patterns)):
+        complete &= patterns[i] == 0
+    return complete
+
+
+@kernel
+def _centre(numbers: Floats, start: int, size: int, means: Floats, gaps: Floats) -> None:
+    for a in range(len(means)):
+        column, mean, target = numbers[a, start : start + size], means[a], gaps[a]
+        for i in range(size):
+            target[i] = column[i] - mean

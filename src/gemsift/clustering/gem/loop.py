@@ -170,7 +170,8 @@ def log_joints(rows: Rows, mixture: Mixture, part: slice | None = None) -> Float
 def log_sums(logs: Floats) -> Floats:
     """The log of the sum of each row's exponentials. The floor keeps slow subnormal numbers out."""
     top = logs.max(axis=1)
-    return top + np.log(np.exp(np.maximum(logs - top[:, None], -50)).sum(axis=1))
+    gaps = logs - top[:, None]
+    return top + np.log(np.exp(np.maximum(gaps, -50, out=gaps), out=gaps).sum(axis=1))
 
 
 def _block_rows(problem: Problem, count: int) -> int:

@@ -164,6 +164,6 @@ def _judge(task: tuple[GroupMixture, float, bool], table: Floats, priors: Floats
     expectation.survey(np.ascontiguousarray(scores.T), 0, found)
     if not fully:
         return Judgement(found.labels, outliers, np.zeros(0), np.zeros(0))
-    return Judgement(
-        found.labels, outliers, np.exp(found.best - log_sums(scores)), model._fits(joints, found.labels)
-    )
+    is_plain = model.voters.all() and not (len(priors) or alpha)
+    fits = found.best if is_plain else model._fits(joints, found.labels)
+    return Judgement(found.labels, outliers, np.exp(found.best - log_sums(scores)), fits)

@@ -7,9 +7,9 @@ from gemsift.clustering.gem.priors import Priors
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import Output, map_blocks
 from gemsift.compute.long_tables import Excerpt, Table
-from gemsift.compute.remote import map_parts
+from gemsift.compute.remote import is_distributed, map_threaded
 
-# A part is some tens of megabytes.
+# A part that is sent away is some tens of megabytes.
 _PART_BLOCKS = 32
 
 #: Takes what all blocks share, a block's rows, their log priors and their weights if they have any.
@@ -26,14 +26,15 @@ def each_block(
     weights: Floats | None = None,
 ) -> Iterator[Output]:
     """`step` of each `size` of these rows or of all, in order. The `weights` are one for each of those."""
-    chosen, length = range(table.shape[0]) if rows is None else rows, size * _PART_BLOCKS
+    chosen = range(table.shape[0]) if rows is None else rows
+    length = size * (_PART_BLOCKS if is_distributed() else 1)
 
     def part(own: slice) -> tuple[Table, Priors, Floats | None]:
         guides = priors.take(own if rows is None else rows[own])
         return Excerpt(table, chosen[own]), guides, None if weights is None else weights[own]
 
     parts = (part(slice(start, start + length)) for start in range(0, len(chosen), length))
-    for outputs in map_parts(_run_part, parts, (step, shared, size)):
+    for outputs in map_threaded(_run_part, parts, (step, shared, size)):
         yield from outputs
 
 

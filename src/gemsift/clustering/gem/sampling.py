@@ -3,7 +3,11 @@
 import numpy as np
 
 from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.blocks import map_blocks
 from gemsift.compute.long_tables import hash_order
+
+# The working copies of so many rows stay in the cache.
+_BLOCK_ROWS = 2**17
 
 
 def distinct_rows(hashes: Ints, weights: Floats | None, seed: int) -> tuple[Ints, Floats, Floats]:
@@ -18,8 +22,8 @@ def distinct_rows(hashes: Ints, weights: Floats | None, seed: int) -> tuple[Ints
         firsts, keys = firsts[starts], keys[starts]
     if weights is not None and not (kept := totals > 0).all():
         firsts, totals, keys = firsts[kept], totals[kept], keys[kept]
-    uniforms = keys + 1.0
-    uniforms /= 2.0**64
+    uniforms = keys.view(np.float64)
+    map_blocks(lambda part: np.divide(keys[part] + 1.0, 2.0**64, out=uniforms[part]), len(keys), _BLOCK_ROWS)
     return firsts, totals, uniforms
 
 
@@ -30,11 +34,16 @@ def priority_sample(weights: Floats, uniforms: Floats, size: int) -> tuple[Ints,
     """
     if len(weights) <= size:
         return np.arange(len(weights)), np.array(weights)
-    priorities = weights / uniforms
     # The uniforms mostly rise, so few of the later rows can beat the least of the first.
-    rivals = np.flatnonzero(priorities >= priorities[: size + 1].min())
-    threshold = np.partition(priorities[rivals], -size - 1)[-size - 1]
-    chosen = rivals[priorities[rivals] > threshold]
+    least = (weights[: size + 1] / uniforms[: size + 1]).min()
+    rivals = np.flatnonzero(
+        np.concatenate(
+            map_blocks(lambda part: weights[part] / uniforms[part] >= least, len(weights), _BLOCK_ROWS)
+        )
+    )
+    priorities = weights[rivals] / uniforms[rivals]
+    threshold = np.partition(priorities, -size - 1)[-size - 1]
+    chosen = rivals[priorities > threshold]
     return chosen, np.maximum(weights[chosen] / threshold, 1)
 
 

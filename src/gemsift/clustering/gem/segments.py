@@ -57,6 +57,7 @@ class _Chooser:
     def __init__(self, fitter: Fitter, unaided: bool) -> None:
         self.fitter, self.search, self.unaided = fitter, fitter.search, unaided
         self.measured: dict[tuple[int, int], tuple[Ints, Stability]] = {}
+        self.superseded: dict[tuple[int, int], Stability] = {}
 
     def choose(self) -> tuple[int, int]:
         """The count of components, and of groups."""
@@ -68,6 +69,7 @@ class _Chooser:
             count = (
                 search.solve(count).state.size if self._shaping(count) else search.refine(self.fitter.most)
             )
+            self.superseded = {pair: found for pair, (_, found) in self.measured.items()}
             self.measured.clear()
             groups = search.groups(count)
             if groups == least or self._in_plain_sight:
@@ -85,7 +87,8 @@ class _Chooser:
         if (count, groups) not in self.measured or not self.measured[count, groups][1].complete:
             mixture = self.search.found[count].state.mixture
             owners = merge_components(self.search.problem, mixture, groups, groups)
-            found = measure_stability(self.search, count, owners, self.unaided, needed)
+            earlier = self.superseded.get((count, groups))
+            found = measure_stability(self.search, count, owners, self.unaided, needed, earlier)
             self.measured[count, groups] = owners, found
         return self.measured[count, groups]
 

@@ -26,21 +26,33 @@ _FIRST, _HOPELESS = 2, 0.2
 class Stability:
     """The mean adjusted Rand index with the resamples' groups, and each group's mean Jaccard overlap.
 
-    It is not `complete` if it was given up after the first resamples.
+    Attributes:
+        repeats: Each resample's labels of all the rows.
     """
 
     agreement: float
     overlaps: Floats
-    complete: bool = True
+    repeats: tuple[Ints, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        """It is not, if it was given up after the first resamples."""
+        return len(self.repeats) in (0, _RESAMPLES)
 
 
 def measure_stability(
-    search: Search, count: int, owners: Ints, unaided: bool = False, needed: float = -1.0
+    search: Search,
+    count: int,
+    owners: Ints,
+    unaided: bool = False,
+    needed: float = -1.0,
+    earlier: Stability | None = None,
 ) -> Stability:
     """Fit as many components and groups to bootstrap resamples, and compare the labels of all the rows.
 
     `owners` are those of the search's best `count` components. If `unaided`, the fits see no priors. The
-    work stops early if the agreement is plainly less than is `needed`.
+    work stops early if the agreement is plainly less than is `needed`. An `earlier` measure of as many
+    components and groups lends its resamples, unless they started from its own fit.
     """
     problem, groups = search.problem, int(owners.max()) + 1
     if groups == 1:
@@ -61,7 +73,8 @@ def measure_stability(
         return merge_components(resample, best.mixture, groups, groups)[survey(plain, best.mixture).labels]
 
     labels, weights = owners[survey(problem, mixture).labels], problem.rows.weights
-    repeats = map_chains(repeat, _FIRST if needed > 0 else _RESAMPLES, problem, mixture.size)
+    repeats = list(earlier.repeats) if earlier and mixture.size > _FEW else []
+    repeats = repeats or map_chains(repeat, _FIRST if needed > 0 else _RESAMPLES, problem, mixture.size)
     agreements = [adjusted_rand(labels, other, weights) for other in repeats]
     if max(agreements) >= needed - _HOPELESS:
         done = len(repeats)
@@ -69,7 +82,7 @@ def measure_stability(
         agreements += [adjusted_rand(labels, other, weights) for other in repeats[done:]]
     everyone: list[Ints] = [np.arange(problem.size)] * len(repeats)
     overlaps = jaccard_stability(labels, everyone, repeats, groups, weights)
-    return Stability(float(np.mean(agreements)), overlaps, len(repeats) == _RESAMPLES)
+    return Stability(float(np.mean(agreements)), overlaps, tuple(repeats))
 
 
 def _resample(problem: Problem, generator: np.random.Generator) -> Problem:

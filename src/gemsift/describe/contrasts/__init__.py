@@ -20,6 +20,7 @@ from gemsift.describe.contrasts.tables import breakdown
 from gemsift.describe.contrasts.tracks import Track, tracks_of
 from gemsift.describe.contrasts.trends import changes, series_of
 from gemsift.describe.contrasts.wording import Voice, in_words
+from gemsift.describe.tallies import label_sizes
 from gemsift.reading.fields import DATE, Column
 from gemsift.results.contrasts import Breakdown, Contrasts, Finding, Timeline
 from gemsift.results.values import bare
@@ -57,10 +58,11 @@ def describe_contrasts(
     findings, breakdowns = _differences(sample, {own: q[own] for own in comparisons}, voice)
     moves = (move for _, tracks in timelines for own in tracks for move in changes(own, q[own], voice))
     evidence = float(sample.weights.sum())
+    sizes = label_sizes(sample.members.columns, len(names))
     found = Contrasts(
         rows=len(sample),
         repeats=len(sample) - round(evidence),
-        shares=tuple(share_figure(count, len(sample), evidence) for count in sample.members.total()),
+        shares=tuple(share_figure(count, len(sample), evidence) for count in sizes.tolist()),
         breakdowns=breakdowns,
         findings=findings,
         trends=tuple(rank(moves, sample)),

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.blocks import map_items
 from gemsift.compute.hashing import scramble
 from gemsift.describe.contrasts.factors import Factor, cut, sums_at
 from gemsift.describe.contrasts.repeats import weigh
@@ -60,24 +61,30 @@ class Sample:
 
 
 def gather_sample(memberships: csr_matrix, columns: Sequence[Column], copies: Ints | None) -> Sample:
-    matrix = csr_matrix(memberships, dtype=bool, copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    rows = np.flatnonzero(np.diff(matrix.indptr))
-    columns = [column for column in columns if column.field.kind in (*QUANTITIES, *CHOICES) and len(rows)]
-    texts = np.arange(len(rows)) if copies is None else np.unique(copies[rows], return_inverse=True)[1]
-    if columns or copies is not None:  # Otherwise only ones are summed, in any order.
-        order = _content_order(matrix, rows, columns, np.bincount(texts)[texts])
-        rows, texts = rows[order], texts[order]
+    matrix = csr_matrix(memberships, dtype=bool)
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    grouped = matrix.indptr[1:] > matrix.indptr[:-1]
+    count = int(np.count_nonzero(grouped))
+    columns = [column for column in columns if column.field.kind in (*QUANTITIES, *CHOICES) and count]
+    if not columns and copies is None and matrix.nnz == count:  # Only ones are summed, in any order.
+        ones = np.broadcast_to(1.0, count)
+        members = Marks(np.arange(count, dtype=matrix.indptr.dtype), matrix.indices, ones, matrix.shape[1])
+        return Sample(members, ones, (), matrix.shape[0] - count)
 
-    ones = np.ones(len(rows))
-    factors = [cut(column.field, column.values[rows], ones) for column in columns]
+    rows, ones = np.flatnonzero(grouped), np.ones(count)
+    texts = np.arange(count) if copies is None else np.unique(copies[rows], return_inverse=True)[1]
+    order = _content_order(matrix, rows, columns, np.bincount(texts)[texts])
+    rows, texts = rows[order], texts[order]
+    factors = map_items(lambda column: cut(column.field, column.values[rows], ones), columns)
     factors = [factor for factor in factors if _varies(factor)]
     general, own = weigh(texts, factors)
     entries = matrix[rows].tocoo()
     members = Marks(entries.row, entries.col.astype(np.int64), np.ones(entries.nnz), matrix.shape[1])
     weighted = tuple(replace(factor, weights=weights) for factor, weights in zip(factors, own, strict=True))
-    return Sample(members, general, weighted, matrix.shape[0] - len(rows))
+    return Sample(members, general, weighted, matrix.shape[0] - count)
 
 
 def _varies(factor: Factor) -> bool:
