@@ -153,6 +153,7 @@ def compare(title, measure, warm):
         one.seconds / two.seconds,
         one.digest == two.digest,
         *two.processor.tolist(),
+        float(one.processor[2]),
     )
 
 
@@ -161,7 +162,7 @@ def job(name, *more):
         size = arguments.documents or 1_000_000
         data, small = documents(arguments, size), documents(arguments, min(size, WARM_ROWS))
         compare(
-            f"`gemsift {name}`, {size:,} documents",
+            f"`{' '.join(('gemsift', name, *more))}`, {size:,} documents",
             lambda cluster: command(cluster, name, data, *more),
             lambda cluster: command(cluster, "cluster" if name == "assign" else name, small, *more),
         )
@@ -277,6 +278,7 @@ PARTS = {
     "index": job("index"),
     "index-encoder": encoded("index"),
     "train": job("train", "--label", "label"),
+    "train-bayes": job("train", "--label", "label", "--method", "naive-bayes"),
 }
 
 
@@ -290,7 +292,7 @@ def main():
     arguments = parser.parse_args()
     if arguments.only != "costs":
         roles = (f"{role}, CPU s" for role in ("driver", "scheduler", "workers"))
-        header("work", "one worker, s", "two, s", "times faster", "same result", *roles)
+        header("work", "one worker, s", "two, s", "times faster", "same result", *roles, "one worker, CPU s")
         for name in [arguments.only] if arguments.only else PARTS:
             PARTS[name](arguments)
         print()

@@ -137,10 +137,10 @@ def received(monkeypatch):
 
     found, result = Received(), workers.Workers.result
 
-    def counted(self, future):
+    def counted(self, reply):
         found.hooks.pop(len(found), lambda: None)()
-        found.append(future.key)
-        return result(self, future)
+        found.append(id(reply))
+        return result(self, reply)
 
     monkeypatch.setattr(workers.Workers, "result", counted)
     return found
@@ -233,6 +233,13 @@ def test_an_array_may_change_once_it_has_been_handed_over(cluster):
     with distributed(client=cluster.client):
         totals = list(map_parts(np.dot, items(np.zeros(20_000)), np.ones(20_000)))
     assert totals == [20_000 * step for step in range(1, 61)]
+
+
+def test_a_reply_that_takes_longer_to_arrive_than_one_wait_is_not_dropped(cluster, monkeypatch):
+    monkeypatch.setattr(workers, "_WAIT", 0.0005)
+    with distributed(client=cluster.client):
+        (ones,) = map_parts(operator.call, [4_000_000], np.ones)
+    assert ones.sum() == 4_000_000
 
 
 def test_an_ambient_client_or_address_is_never_used(cluster):

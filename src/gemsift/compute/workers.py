@@ -4,12 +4,13 @@ Everything travels as a parcel inside a task, never as scattered data. The sched
 rebuild whatever a lost worker held, and it needs no gemsift of its own.
 """
 
+import asyncio
 import operator
 import pickle
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -46,7 +47,7 @@ def in_contact(client: Any) -> Iterator[None]:
 class _Task(NamedTuple):
     place: str | None
     items: int
-    future: Any
+    reply: Future[Parcel]
 
 
 class Workers:
@@ -68,7 +69,7 @@ class Workers:
             if len(flying) < _AHEAD * count and (batch := batches.take(count)):
                 flying.append(self._start(work, batch, flying))
             elif flying:
-                reply = self.result(flying.popleft().future)
+                reply = self.result(flying.popleft().reply)
                 batches.took(len(reply.results), reply.seconds, reply.size)
                 yield from reply.results
             else:
@@ -78,9 +79,9 @@ class Workers:
         return (sealed(()), self._computed(item)) if is_delayed(item) else (sealed((item,)),)
 
     def _start(self, work: Any, calls: list[tuple[Any, ...]], flying: Iterable[_Task]) -> _Task:
-        waiting = (task for task in flying if not task.future.done())
+        waiting = (task for task in flying if not task.reply.done())
         place = self._idlest(Counter(task.place for task in waiting for _ in range(task.items)))
-        return _Task(place, len(calls), self.submit(operator.call, work, *calls, place=place))
+        return _Task(place, len(calls), self.ask(work, calls, place))
 
     def hold(self, items: Iterable[Any]) -> "Held":
         """Deal the items out to the workers, in proportion to their threads."""
@@ -114,13 +115,23 @@ class Workers:
         self._futures.add(future)
         return future
 
-    def result(self, future: Any) -> Reply:
+    def ask(self, work: Any, calls: list[tuple[Any, ...]], place: str | None) -> Future[Parcel]:
+        """Start a task, whose reply is fetched as soon as there is one.
+
+        Dask's own wait, given a time limit, would drop a reply that was under way and ask for it again.
+        """
+        task = self.submit(operator.call, work, *calls, place=place)
+        with in_contact(self._client):
+            fetching = self._client.gather(task, asynchronous=True)
+            return asyncio.run_coroutine_threadsafe(fetching, self._client.loop.asyncio_loop)
+
+    def result(self, reply: Future[Parcel]) -> Reply:
         """What a `Work` returned, or its error raised."""
         from distributed import KilledWorker
 
         try:
             with in_contact(self._client):
-                outcome = unpack(parcel := self._wait(future))
+                outcome = unpack(parcel := self._wait(reply))
         except KilledWorker as error:
             raise InputError(
                 "One part of the job ended every Dask worker that tried it, most likely for want of memory. "
@@ -140,18 +151,15 @@ class Workers:
         for future in list(self._futures):
             future.release()
 
-    def _wait(self, future: Any) -> Parcel:
+    def _wait(self, reply: Future[Parcel]) -> Parcel:
         staffed = time.monotonic()
-        while True:
-            try:
-                return future.result(timeout=_WAIT)
-            except TimeoutError:
-                if future.status == "error":
-                    raise
+        while not reply.done():
             if self._threads():
                 staffed = time.monotonic()
             elif time.monotonic() - staffed > _GRACE:
                 raise InputError("Every Dask worker has left the cluster. Start some, and run the job again.")
+            wait([reply], _WAIT)
+        return reply.result()
 
     def _loaded(self, function: Callable[..., Any]) -> Any:
         """The future of one of gemsift's functions, which the scheduler cannot import."""
@@ -187,11 +195,11 @@ class Held:
     def map(self, function: Callable[[Any, Any], Any], shared: Any, each: Iterable[Any] | None) -> list[Any]:
         work = self._workers.share(function, shared)
         extras = [()] * len(self) if each is None else [(value,) for value in each]
-        futures = [
-            self._workers.submit(operator.call, work, (sealed(extra), block), place=place)
+        replies = [
+            self._workers.ask(work, [(sealed(extra), block)], place)
             for (place, block), extra in zip(self._blocks, extras, strict=True)
         ]
-        return [self._workers.result(future).results[0] for future in futures]
+        return [self._workers.result(reply).results[0] for reply in replies]
 
     def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: "Held") -> "Held":
         work, submit = self._workers.share(function, shared), self._workers.submit
