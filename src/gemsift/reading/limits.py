@@ -1,12 +1,20 @@
 """The sizes past which input is refused before it can exhaust memory."""
 
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
 from gemsift.errors import InputError
 from gemsift.reading.wording import counted
 
 CHUNK_BYTES = 2**22  # Tables are read this much at a time.
 MAX_BYTES = 2**31  # Of a file that must be read whole, decompressed. Parsing holds about four copies.
 MAX_COLUMNS = 16_384  # Excel's own limit.
-MAX_CELLS = 200_000_000  # An empty cell costs 16 bytes, so a small but sparse file could ask for any amount.
+# An empty cell costs 16 bytes, so a small but sparse file could ask for any amount. Any machine takes the
+# first number, and a larger one as many as fill a quarter of its memory, up to the rows that Polars counts.
+_LEAST_CELLS, _MEMORY_A_CELL, _MOST_CELLS = 200_000_000, 64, 2**32 - 1
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 MAX_NESTING = 100  # Far beyond real exports, and well inside Python's recursion limit.
 
 MAX_DOCUMENT_BYTES = 2**28  # One document, and the parts of it that are unpacked.
@@ -33,10 +41,22 @@ def check_bytes(size: int, source: str) -> None:
         )
 
 
+@cache
+def _memory() -> int:
+    """The bytes of this machine, or of the container that this runs in. 0 where that cannot be asked."""
+    sizes = []
+    with suppress(AttributeError, ValueError, OSError):
+        sizes.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    with suppress(ValueError, OSError):
+        sizes.append(int(_CONTAINER_LIMIT.read_text()))
+    return min(sizes, default=0)
+
+
 def check_shape(rows: int, columns: int, source: str) -> None:
-    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+    cells = min(max(_LEAST_CELLS, _memory() // _MEMORY_A_CELL), _MOST_CELLS)
+    if columns > MAX_COLUMNS or rows * columns > cells:
         raise InputError(
             f"{source} spans {columns:,} columns and {counted(rows, 'row')}; "
-            f"the limits are {MAX_COLUMNS:,} columns and {MAX_CELLS:,} cells. "
+            f"the limits are {MAX_COLUMNS:,} columns and, with this machine's memory, {cells:,} cells. "
             "Delete the rows and columns that you do not need."
         )
