@@ -31,7 +31,7 @@ def pack(value: Any) -> Parcel:
         return buffer.raw().nbytes < _LARGE_BYTES
 
     _Packer(stream, 5, buffer_callback=is_inline).dump(value)
-    return np.frombuffer(stream.getbuffer(), np.uint8), *large
+    return np.frombuffer(stream.getvalue(), np.uint8), *large
 
 
 def sealed(value: Any) -> Parcel:
