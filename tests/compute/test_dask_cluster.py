@@ -269,6 +269,8 @@ def test_each_unusable_cluster_is_told_apart(cluster, monkeypatch):
     assert f"has gemsift {gemsift.__version__}, and this is gemsift 99" in refusal(client=cluster.client)
     monkeypatch.setattr(connection, "_PACKAGE", "gemsift-absent")
     assert "has no gemsift" in refusal(client=cluster.client)
+    monkeypatch.setattr(connection, "_CARRIER", "gemsift-absent")
+    assert "scheduler lacks NumPy" in refusal(client=cluster.client)
     monkeypatch.setattr(connection, "find_spec", lambda name: None)
     with pytest.raises(MissingExtraError, match=r"gemsift\[dask\]"), distributed(cluster.address):
         pass

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from typing import Any
 
@@ -13,7 +13,7 @@ from gemsift.errors import InputError, MissingExtraError
 
 # Seconds: long enough for a scheduler that is there, short enough that a mistyped address is soon told.
 _PATIENCE = 5
-_PACKAGE = "gemsift"
+_PACKAGE, _CARRIER = "gemsift", "numpy"
 _ADDRESS = re.compile(r"(?:(?:tcp|tls|wss?)://)?(?:[\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})")
 
 
@@ -25,6 +25,7 @@ def connected(scheduler: str | None, client: Any | None) -> Iterator[Workers]:
     with ExitStack() as stack:
         client = stack.enter_context(closing(_connect(scheduler))) if client is None else _usable(client)
         with in_contact(client):
+            _check_scheduler(client)
             _check_workers(client)
         yield stack.enter_context(closing(Workers(client)))
 
@@ -57,6 +58,15 @@ def _usable(client: Any) -> Any:
     if client.asynchronous or client.status != "running":
         raise InputError("The Dask client is closed or asynchronous. Give an open, ordinary client.")
     return client
+
+
+def _check_scheduler(client: Any) -> None:
+    try:
+        client.run_on_scheduler(version, _CARRIER)
+    except PackageNotFoundError as error:
+        raise InputError(
+            f"The Dask scheduler lacks NumPy, whose arrays it must pass on. There, run: pip install {_CARRIER}"
+        ) from error
 
 
 def _check_workers(client: Any) -> None:
