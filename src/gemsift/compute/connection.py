@@ -65,7 +65,7 @@ def _check_scheduler(client: Any) -> None:
         client.run_on_scheduler(version, _CARRIER)
     except PackageNotFoundError as error:
         raise InputError(
-            f"The Dask scheduler lacks NumPy, whose arrays it must pass on. There, run: pip install {_CARRIER}"
+            f"The Dask scheduler lacks NumPy, whose arrays it passes on. There, run: pip install {_CARRIER}"
         ) from error
 
 
