@@ -50,6 +50,7 @@ class Spreads:
     everyone: Floats
     quartiles: Floats
     overall: Floats
+    standings: list[Standing]
 
     def between(self, lows: Floats, highs: Floats, group: int | None = None) -> Floats:
         """The rows of a group, or of all, with a value in each of these closed ranges."""
@@ -59,14 +60,6 @@ class Spreads:
         return (values.searchsorted(highs, "right") - values.searchsorted(lows)) * (
             known / max(len(values), 1)
         )
-
-    @cached_property
-    def standings(self) -> list[Standing]:
-        rows = int(self.known.sum())
-        return [
-            _standing(own, self.everyone, known, rows)
-            for own, known in zip(self.values, self.known.tolist(), strict=True)
-        ]
 
     @cached_property
     def deltas(self) -> Floats:
@@ -109,7 +102,9 @@ def tally(column: Column, labels: Ints, sizes: Ints) -> Tally:
     everyone, overall = _pooled(runs, step)
     known, quartiles = np.array([len(own) for own in runs]), np.array([quantiles(own) for own in runs])
     values = [_thinned(own, step) for own in runs]
-    return Spreads(column.field, sizes, known, values, everyone, quartiles, overall)
+    pairs = zip(values, known.tolist(), strict=True)
+    standings = [_standing(own, everyone, size, int(known.sum())) for own, size in pairs]
+    return Spreads(column.field, sizes, known, values, everyone, quartiles, overall, standings)
 
 
 def _read_only(values: Floats | Ints, dtype: type) -> Any:

@@ -42,14 +42,16 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     measured = read_measurements(records.table, columns, request.named)
     if not records.readable.any():
         raise InputError(f"No row of {records.source} could be read: {records.problems[0]}.")
-    space, treatments = learn_table_space(measured.used, np.flatnonzero(records.readable), settings.seed)
+    units, readable = Units([], np.arange(records.table.height, dtype=np.int32)), records.readable
+    rows = units.owners if readable.all() else np.flatnonzero(readable)
+    space, treatments = learn_table_space(measured.used, rows, settings.seed)
     used = [column for column in measured.used if column.field in space.fields]
     text = learn_text(request, progress) if columns.text else None
     given = np.broadcast_to(-1, records.table.height) if request.linked else request.known.labels
-    evidence = gather_evidence(space, used, text.placed() if text else None, given, records.readable)
+    evidence = gather_evidence(space, used, text.placed() if text else None, given, readable)
 
     progress("Finding the segments")
-    units, fitter_of = Units([], np.arange(len(evidence.usable))), partial(_fitter, request, evidence, space)
+    fitter_of = partial(_fitter, request, evidence, space)
     following = follow_table(request, units, evidence, fitter_of) if request.linked else None
     entries = following.entries if following else [Entry(name=name) for name in request.known.names]
     rows = units.owners if evidence.usable.all() else np.flatnonzero(evidence.usable)

@@ -36,7 +36,7 @@ def gather(
     is the expected one, had each number been blurred by the variance `noise`.
     """
     count, width = mixture.means.shape
-    joint, gaps, spare = np.empty((count, _BLOCK)), np.empty((width, _BLOCK)), np.empty((2, _BLOCK))
+    joint, gaps, spare = _lines(count), _lines(width), _lines(2)
     likelihood, live = 0.0, np.empty(count)
     for start in range(first, last, _BLOCK):
         size = min(_BLOCK, last - start)
@@ -60,7 +60,7 @@ def gather(
 def fill_log_joints(rows: Rows, first: int, mixture: Mixture, joints: Floats) -> None:
     """joints[j, i] = the log of weight times density times prior, for row first + i in component j."""
     count, width = mixture.means.shape
-    joint, gaps, spare = np.empty((count, _BLOCK)), np.empty((width, _BLOCK)), np.empty((2, _BLOCK))
+    joint, gaps, spare = _lines(count), _lines(width), _lines(2)
     noise = np.zeros(width)
     for start in range(0, joints.shape[1], _BLOCK):
         size = min(_BLOCK, joints.shape[1] - start)
@@ -84,6 +84,14 @@ def survey(joints: Floats, first: int, found: Survey) -> None:
             seconds[i] = label if value > top else j if value > second[i] else seconds[i]
             second[i] = top if value > top else value if value > second[i] else second[i]
             labels[i], best[i] = j if value > top else label, value if value > top else top
+
+
+@kernel
+def _lines(count: int) -> Floats:
+    """Room for lines of a block. Each starts on a line of the cache, and they share none of its sets."""
+    room = np.empty(count * (_BLOCK + 8) + 8)
+    start = -np.int64(room.ctypes.data) % 64 // 8
+    return room[start : start + count * (_BLOCK + 8)].reshape(count, _BLOCK + 8)
 
 
 @kernel
@@ -116,39 +124,76 @@ def _log_joint(
             if not complete:
                 _complete(gaps, rows.patterns[start : start + size], mixture.precisions[j], own, spare, False)
             _whiten(gaps, size, whitener, mixture.shape[0] >= DIAG)
-        for a in range(width):
-            shift = 0.0
-            for b in range(a + 1 if shared else 0):
-                shift += whitener[a, b] * (mixture.means[j, b] - mixture.means[0, b])
+        for a in range(0, width, 2):
+            c, shift, next_shift = min(a + 1, width - 1), 0.0, 0.0
+            for b in range(c + 1 if shared else 0):
+                apart = mixture.means[j, b] - mixture.means[0, b]
+                shift, next_shift = shift + whitener[a, b] * apart, next_shift + whitener[c, b] * apart
+            half = 0.5 * (c > a)
             for i in range(size):
-                own[i] -= 0.5 * (gaps[a, i] - shift) * (gaps[a, i] - shift)
-        for category in range(len(rows.codes)):
-            codes, shares = rows.codes[category, start : start + size], mixture.log_shares[j]
-            for i in range(size):
-                own[i] += shares[np.uint32(codes[i])]
+                own[i] -= 0.5 * (gaps[a, i] - shift) ** 2 + half * (gaps[c, i] - next_shift) ** 2
+        _add_shares(rows.codes, start, mixture.log_shares[j], own[:size])
         if guided and known >= 0:
             for i in range(size):
                 own[i] += rows.priors[min(j, known), start + i]
 
 
 @kernel
+def _add_shares(codes: Ints, start: int, shares: Floats, own: Floats) -> None:
+    """Add the log share of each row's level in every category, four a pass."""
+    fours = len(codes) - len(codes) % 4
+    for c in range(0, fours, 4):
+        w, x, y, z = codes[c, start:], codes[c + 1, start:], codes[c + 2, start:], codes[c + 3, start:]
+        for i in range(len(own)):
+            first = shares[np.uint32(w[i])] + shares[np.uint32(x[i])]
+            own[i] += first + shares[np.uint32(y[i])] + shares[np.uint32(z[i])]
+    for c in range(fours, len(codes)):
+        w = codes[c, start:]
+        for i in range(len(own)):
+            own[i] += shares[np.uint32(w[i])]
+
+
+@kernel
+def _count_levels(codes: Ints, members: Ints, weights: Floats, counts: Floats) -> None:
+    """Add each member's weight to its levels. Within one category each sum would wait for the last."""
+    for c in range(0, len(codes), 4):
+        more = len(codes) - c
+        for i in range(len(members)):
+            row, weight = members[i], weights[i]
+            counts[np.uint32(codes[c, row])] += weight
+            if more > 1:
+                counts[np.uint32(codes[c + 1, row])] += weight
+            if more > 2:
+                counts[np.uint32(codes[c + 2, row])] += weight
+            if more > 3:
+                counts[np.uint32(codes[c + 3, row])] += weight
+
+
+@kernel
 def _whiten(gaps: Floats, size: int, whitener: Floats, diagonal: bool) -> None:
-    """Multiply by a lower triangular matrix in place, four columns a pass, which saves loads and stores."""
-    for a in range(len(gaps) - 1, -1, -1):
-        target, scale = gaps[a], whitener[a, a]
+    """Multiply by a lower triangular matrix in place, two rows by four columns a pass, which saves loads."""
+    for a in range(len(gaps) - 1, 0, -2):
+        upper, lower = gaps[a], gaps[a - 1]
+        p, q, t = whitener[a, a], whitener[a, a - 1], whitener[a - 1, a - 1]
         for i in range(size):
-            target[i] *= scale
-        if diagonal:
-            continue
-        for b in range(0, a - 3, 4):
+            upper[i], lower[i] = p * upper[i] + q * lower[i], t * lower[i]
+        before = 0 if diagonal else a - 1
+        for b in range(0, before - 3, 4):
             p, q, r, s = whitener[a, b], whitener[a, b + 1], whitener[a, b + 2], whitener[a, b + 3]
-            w, x, y, z = gaps[b], gaps[b + 1], gaps[b + 2], gaps[b + 3]
+            row = whitener[a - 1]
+            t, u, v, o = row[b], row[b + 1], row[b + 2], row[b + 3]
             for i in range(size):
-                target[i] += p * w[i] + q * x[i] + r * y[i] + s * z[i]
-        for b in range(a - a % 4, a):
-            p, w = whitener[a, b], gaps[b]
+                w, x, y, z = gaps[b, i], gaps[b + 1, i], gaps[b + 2, i], gaps[b + 3, i]
+                upper[i] += p * w + q * x + r * y + s * z
+                lower[i] += t * w + u * x + v * y + o * z
+        for b in range(before - before % 4, before):
+            p, t, source = whitener[a, b], whitener[a - 1, b], gaps[b]
             for i in range(size):
-                target[i] += p * w[i]
+                w = source[i]
+                upper[i] += p * w
+                lower[i] += t * w
+    for i in range(size if len(gaps) % 2 else 0):
+        gaps[0, i] *= whitener[0, 0]
 
 
 @kernel
@@ -174,25 +219,53 @@ def _complete(
             for b in range(count):
                 inverse[a, b] = precision[holes[a], holes[b]]
         correction, mass = 0.5 * (count * _LOG_TAU - _invert(inverse, count)), 0.0
-        for i in range(first, last if count else first):
-            for a in range(count):
-                gaps[holes[a], i] = 0.0
-            for a in range(count):
-                pull = 0.0
-                for b in range(width):
-                    pull -= precision[holes[a], b] * gaps[b, i]
-                pulls[a] = pull
-            for a in range(count):
-                expected = 0.0
-                for b in range(count):
-                    expected += inverse[a, b] * pulls[b]
-                gaps[holes[a], i] = expected
-            mass += each[i]
-            each[i] += 0.0 if tallying else correction
+        if last - first > 2 * count:
+            _fill_run(gaps, first, last, holes[:count], inverse, precision)
+        else:
+            for i in range(first, last):
+                _fill_row(gaps, i, holes[:count], inverse, precision, pulls)
+        weights = each[first : last if count else first]
+        for i in range(len(weights)):
+            mass += weights[i]
+            weights[i] += 0.0 if tallying else correction
         for a in range(count if tallying else 0):
             for b in range(a + 1):
                 squares[holes[a], holes[b]] += mass * inverse[a, b]
         first = last
+
+
+@kernel
+def _fill_row(gaps: Floats, i: int, holes: Ints, inverse: Floats, precision: Floats, pulls: Floats) -> None:
+    for a in range(len(holes)):
+        gaps[holes[a], i] = 0.0
+    for a in range(len(holes)):
+        pull = 0.0
+        for b in range(len(gaps)):
+            pull -= precision[holes[a], b] * gaps[b, i]
+        pulls[a] = pull
+    for a in range(len(holes)):
+        expected = 0.0
+        for b in range(len(holes)):
+            expected += inverse[a, b] * pulls[b]
+        gaps[holes[a], i] = expected
+
+
+@kernel
+def _fill_run(gaps: Floats, first: int, last: int, holes: Ints, inverse: Floats, precision: Floats) -> None:
+    """The same for many rows with the same holes, which repay working out each hole's slopes."""
+    for a in range(len(holes)):
+        target, passed = gaps[holes[a], first:last], 0
+        for i in range(len(target)):
+            target[i] = 0.0
+        for b in range(len(gaps)):
+            if passed < len(holes) and holes[passed] == b:
+                passed += 1
+                continue
+            slope, source = 0.0, gaps[b, first:last]
+            for c in range(len(holes)):
+                slope -= inverse[a, c] * precision[holes[c], b]
+            for i in range(len(target)):
+                target[i] += slope * source[i]
 
 
 @kernel
@@ -237,7 +310,12 @@ def _normalise(joint: Floats, weights: Floats, live: Floats, spare: Floats) -> f
             total[i] += own[i]
     likelihood = 0.0
     for i in range(size):
-        likelihood += weights[i] * (top[i] + math.log(total[i]))
+        # Likewise, log(t) = 16 log(t ** (1 / 16)) by the series of artanh.
+        root = math.sqrt(math.sqrt(math.sqrt(math.sqrt(total[i]))))
+        z = (root - 1) / (root + 1)
+        x = z * z
+        e = 1 / 9 + x * (1 / 11 + x * (1 / 13 + x * (1 / 15 + x * (1 / 17))))
+        likelihood += weights[i] * (top[i] + 32 * z * (1 + x * (1 / 3 + x * (1 / 5 + x * (1 / 7 + x * e)))))
         total[i] = 1 / total[i]
     for j in range(len(joint)):
         for i in range(size if live[j] else 0):
@@ -288,7 +366,7 @@ def _add(
     """Add a block to the tally. A component's members are first packed together, unless most rows are
     members and none has a gap to fill. Only the lower triangle of the squares is filled."""
     count, width = mixture.means.shape
-    members, patterns, weights = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64), np.empty(_BLOCK)
+    members, patterns, weights = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64), spare[0]
     whole, given = _is_complete(rows.patterns[start : start + size]), rows.weights[start : start + size]
     for j in range(count):
         own, held, mass = memberships[j], 0, 0.0
@@ -313,9 +391,7 @@ def _add(
         for i in range(held):
             mass += weights[i]
         tally.masses[j] += mass
-        for category in range(len(rows.codes)):
-            for i in range(held):
-                tally.counts[j, np.uint32(rows.codes[category, members[i]])] += weights[i]
+        _count_levels(rows.codes, members[:held], weights, tally.counts[j])
         if not whole:
             for i in range(held):
                 patterns[i] = rows.patterns[members[i]]

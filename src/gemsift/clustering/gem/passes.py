@@ -5,12 +5,12 @@ from typing import Any
 
 from gemsift.clustering.gem.priors import Priors
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.blocks import Output, map_blocks
+from gemsift.compute.blocks import Output, map_blocks, thread_count
 from gemsift.compute.long_tables import Excerpt, Table
 from gemsift.compute.remote import is_distributed, map_threaded
 
-# A part that is sent away is some tens of megabytes.
-_PART_BLOCKS = 32
+# A part is some tens of megabytes at most. With so many parts each, threads finish at nearly the same time.
+_PART_BLOCKS, _THREAD_PARTS = 32, 32
 
 #: Takes what all blocks share, a block's rows, their log priors and their weights if they have any.
 Step = Callable[[Any, Floats, Floats, Any], Output]
@@ -27,7 +27,8 @@ def each_block(
 ) -> Iterator[Output]:
     """`step` of each `size` of these rows or of all, in order. The `weights` are one for each of those."""
     chosen = range(table.shape[0]) if rows is None else rows
-    length = size * (_PART_BLOCKS if is_distributed() else 1)
+    blocks = _PART_BLOCKS if is_distributed() else len(chosen) // (size * _THREAD_PARTS * thread_count())
+    length = size * min(max(blocks, 1), _PART_BLOCKS)
 
     def part(own: slice) -> tuple[Table, Priors, Floats | None]:
         guides = priors.take(own if rows is None else rows[own])
