@@ -68,8 +68,8 @@ class Spool:
             return table
 
     def _column(self, column: pl.Series) -> pl.Series:
-        maps = [] if self._gather else _live_maps()
-        return column_of(column.name, chunks_of(column, self._write, partial(_mapped, maps)))
+        settled = None if self._gather else partial(_mapped, _live_maps())
+        return column_of(column.name, chunks_of(column, self._write, settled))
 
     def _write(self, buffer: Any) -> memoryview:
         size = buffer.size_bytes

@@ -3,7 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
+
+#: Given a buffer's address and size, what stands for it if it need not move, or None.
+Settled = Callable[[int, int], Any]
 
 
 class Chunk(NamedTuple):
@@ -16,26 +20,17 @@ class Chunk(NamedTuple):
 
 
 def chunks_of(
-    column: pl.Series, move: Callable[[Any], Any], settled: Callable[[int, int], Any] = lambda *_: None
+    column: pl.Series, move: Callable[[Any], Any], settled: Settled | None = None
 ) -> Iterator[Chunk]:
-    """The column's chunks, in which each buffer has been replaced with `move(buffer)`.
-
-    `settled(address, size)` gives what stands for a buffer that need not move, or None.
-    """
-
-    def buffers(array: Any) -> list[tuple[Any, Any]]:
-        pairs = zip(array.view().buffers, array.buffers, strict=True)
-        return [(buffer, settled(address, buffer.size_bytes)) for buffer, address in pairs]
-
+    """The column's chunks, with `move(buffer)` in place of each buffer that is not `settled`."""
     for chunk in column.get_chunks():
-        found = buffers(array := _as_arrow(chunk))
+        array = _as_arrow(chunk)
         # A slice or a selection still carries all the bytes of the column that it came from.
-        loose = sum(buffer.size_bytes for buffer, place in found[2:-1] if place is None)
-        if loose > 2 * int(chunk.str.len_bytes().cast(pl.Int64).sum()):
-            found = buffers(array := _as_arrow(chunk + ""))
+        if _loose_bytes(array, settled) > 2 * int(chunk.str.len_bytes().cast(pl.Int64).sum()):
+            array = _as_arrow(chunk + "")
         moved = [
             place if place is not None else move(buffer) if buffer.size_bytes else None
-            for buffer, place in found
+            for buffer, place in _buffers(array, settled)
         ]
         yield Chunk(array.length, moved, array.null_count, array.offset)
 
@@ -49,6 +44,18 @@ def column_of(name: str, chunks: Iterable[Chunk]) -> pl.Series:
         for chunk in chunks
     )
     return pl.concat(map(pl.Series, arrays), rechunk=False).alias(name)
+
+
+def _loose_bytes(array: Any, settled: Settled | None) -> int:
+    if settled is None:  # A long column has too many buffers to visit for each of its blocks.
+        sizes = array.view().buffer(array.n_buffers - 1)
+        return int(np.frombuffer(sizes, np.int64).sum()) if sizes.size_bytes else 0
+    return sum(buffer.size_bytes for buffer, place in _buffers(array, settled)[2:-1] if place is None)
+
+
+def _buffers(array: Any, settled: Settled | None) -> list[tuple[Any, Any]]:
+    pairs = zip(array.view().buffers, array.buffers, strict=True)
+    return [(buffer, settled and settled(address, buffer.size_bytes)) for buffer, address in pairs]
 
 
 def _as_arrow(chunk: pl.Series) -> Any:

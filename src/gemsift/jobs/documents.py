@@ -7,6 +7,7 @@ import numpy as np
 
 from gemsift.compute.arrays import Flags, Ints
 from gemsift.compute.pace import meanwhile
+from gemsift.compute.spool import trim_heap
 from gemsift.describe.outcomes import outcome_by_group
 from gemsift.describe.terms import top_terms
 from gemsift.describe.words import Words
@@ -31,6 +32,8 @@ from gemsift.results.model import BLOCK_DOCUMENTS, Codebook
 from gemsift.results.themes import unit_tables
 
 _STRAY_TERMS = 10
+# Testing the columns of so many leaves enough freed memory to be worth giving back.
+_MANY_RECORDS = 200_000
 
 
 def group_documents(request: Request, progress: Progress) -> Clustering:
@@ -48,11 +51,13 @@ def group_documents(request: Request, progress: Progress) -> Clustering:
         groups, unscored = add_digests(described.groups, shown, corpus, described.numbers, banned)
         groups = _with_quotes(request, groups, judged, described.numbers)
         groups = _with_outcomes(request, groups, judged, codebook)
-        remarks = with_unfitting(reason_notes(judged.verdicts), judged)
-        table, sentences = unit_tables(
-            replace(records, table=request.given), judged.units, judged.verdicts, codebook, remarks
-        )
     reviewed, guided = found()
+    if len(texts) > _MANY_RECORDS:
+        trim_heap()
+    remarks = with_unfitting(reason_notes(judged.verdicts), judged)
+    table, sentences = unit_tables(
+        replace(records, table=request.given), judged.units, judged.verdicts, codebook, remarks
+    )
     groups = tuple(
         replace(own, key=entry.key) for own, entry in zip(groups, reviewed.guide.groups, strict=False)
     )
