@@ -50,14 +50,6 @@ def joined_classes(*lists: Any) -> Any:
     return given[0] if all(np.array_equal(own, given[0]) for own in given) else unique_labels(*given)
 
 
-def signed_weights(given: Any, rows: int) -> Floats:
-    weights = np.ones(rows) if given is None else np.full(rows, given) if np.isscalar(given) else given
-    weights = check_array(weights, ensure_2d=False, dtype=np.float64, input_name="sample_weight")
-    if weights.shape != (rows,):
-        raise InputError(f"sample_weight must be {rows:,} numbers, one for each row.")
-    return np.asarray(weights)
-
-
 def class_shares(prior: Any, classes: Any, sizes: Floats, *, final: bool) -> Floats:
     """(classes,) the priors, in proportion. Classes that a mapping omits share the rest by `sizes`.
 

@@ -13,13 +13,20 @@ from sklearn.utils.validation import check_is_fitted
 from gemsift.classification import bayes_inputs as inputs
 from gemsift.classification.bayes import BERNOULLI, COMPLEMENT, WORD_MODELS, log_priors
 from gemsift.classification.bayes_batches import Batch
-from gemsift.classification.bayes_classes import checked_labels, class_shares, joined_classes, signed_weights
+from gemsift.classification.bayes_classes import checked_labels, class_shares, joined_classes
 from gemsift.classification.bayes_model import Factors, evidence_table
 from gemsift.compute.arrays import Floats
 from gemsift.compute.blocks import threads
 from gemsift.compute.remote import distributed
 from gemsift.errors import InputError
-from gemsift.features.checks import canonical, checked_choice, checked_matrix, checked_number, checked_weights
+from gemsift.features.checks import (
+    canonical,
+    checked_choice,
+    checked_matrix,
+    checked_number,
+    checked_weights,
+    signed_weights,
+)
 from gemsift.language.lexicons import lexicon
 from gemsift.language.stemmers import NONE
 from gemsift.language.terms import Analyzer
