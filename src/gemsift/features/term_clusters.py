@@ -24,11 +24,18 @@ def cluster_terms(joint: Floats, count: int, window: int) -> Ints:
     prior = joint.sum(axis=0)
     # Words with one distribution merge at no loss, and most rare words share theirs.
     profiles = (joint / joint.sum(axis=1, keepdims=True)).round(12)
-    kinds: Ints = np.unique(profiles, axis=0, return_inverse=True)[1]
+    kinds = _ranks(profiles)
     if kinds.max() + 1 < count:
         kinds = np.arange(len(joint))
     kinds, merged = _by_information(joint, kinds, prior)
     return _by_information(joint, merge_rows(merged, count, window)[kinds], prior)[0]
+
+
+def _ranks(rows: Floats) -> Ints:
+    """Each row's place among the sorted distinct rows. `np.unique` takes several times as long to find it."""
+    order, ranks = np.lexsort(rows.T[::-1]), np.zeros(len(rows), np.int64)
+    ranks[order[1:]] = np.cumsum(np.diff(rows[order], axis=0).any(axis=1))
+    return ranks
 
 
 def _by_information(joint: Floats, groups: Ints, prior: Floats) -> tuple[Ints, Floats]:
