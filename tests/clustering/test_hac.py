@@ -135,6 +135,11 @@ def test_cuts_by_count_and_by_height_equal_scipys():
     assert (count_at(tree, 0), count_at(tree, np.inf)) == (len(X), 1)
 
 
+def test_a_matrix_that_is_no_tree_is_not_cut():
+    with pytest.raises(InputError, match="not a SciPy linkage"):
+        cut(np.array([[0, 1, 1, 2], [2, 99, 2, 3.0]]), 1)
+
+
 def test_the_crown_keeps_the_heights_between_groups():
     tree = linkage(rows())
     labels = cut(tree, 9)
@@ -159,6 +164,7 @@ def test_documents_that_say_nothing_still_get_k_groups(count, k, width):
         ({"metric": "hamming"}, "metric must be one of"),
         ({"metric": "manhattan"}, "needs the euclidean or cosine"),
         ({"metric": "minkowski", "p": 0.5}, "p must be"),
+        ({"metric": "minkowski", "p": 2000}, "p must be"),
         ({"distance_threshold": np.nan}, "from 0 up"),
         ({"n_clusters": 500}, "Ask for fewer"),
         ({"linkage": "complete"}, "Use the ward or single"),

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.sparse.csgraph import breadth_first_order
 
 from gemsift.clustering.hac.points import points_of
 from gemsift.clustering.hac.spanning import spanning_tree
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.trees import from_edges
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, offsets_of
 from gemsift.compute.jit import kernel
 
 # The default least size, as a share of the mean size of a group.
@@ -60,12 +58,22 @@ def mst_groups(X: Any, k: int, least: int | None = None, metric: str = "euclidea
 def _rooted(edges: Ints, lengths: Floats) -> tuple[Ints, Ints, Floats]:
     """The nodes with parents first, then, by place in that order, each one's parent and its distance."""
     count = len(edges) + 1
-    graph = csr_matrix((np.ones(len(edges)), edges.T), (count, count))
-    order, _ = breadth_first_order(graph, 0, directed=False)
-    above, below = np.sort(np.argsort(order)[edges], axis=1).T
-    parents, reaches = np.zeros(count, np.int64), np.zeros(count)
-    parents[below], reaches[below] = above, lengths
+    ends, others = edges.ravel(), edges[:, ::-1].ravel()
+    listed, bounds = np.argsort(ends * count + others), offsets_of(np.bincount(ends, minlength=count))
+    order, parents, reaches = np.zeros(count, np.int64), np.zeros(count, np.int64), np.zeros(count)
+    _walk(bounds, others[listed], lengths[listed // 2], order, parents, reaches)
     return order, parents, reaches
+
+
+@kernel
+def _walk(bounds: Ints, others: Ints, lengths: Floats, order: Ints, parents: Ints, reaches: Floats) -> None:
+    """Walk a tree breadth first from node 0. `bounds` marks each node's run of neighbours and distances."""
+    found = 1
+    for place in range(len(order)):
+        for at in range(bounds[order[place]], bounds[order[place] + 1]):
+            if others[at] != order[parents[place]]:
+                order[found], parents[found], reaches[found] = others[at], place, lengths[at]
+                found += 1
 
 
 @kernel

@@ -11,13 +11,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from gemsift.clustering.directions import Directions, directions_of
 from gemsift.clustering.material import Found, Material
 from gemsift.compute.arrays import Floats, Ints
 from gemsift.compute.blocks import map_blocks
-from gemsift.compute.sparse import inner_products
+from gemsift.compute.cuts import row_block
+from gemsift.compute.row_products import RowProducts
 
 ORDERS = ("density", "random", "given")
 # The cosines held by one thread at a time.
@@ -71,13 +71,14 @@ def _visiting_order(data: Directions, points: Any, order: str) -> Ints:
         return np.argsort(np.unique(data.places[data.places >= 0], return_index=True)[1])
     if order == "random" or len(data) < 2:
         return np.arange(len(data))
-    landmarks = points[:_LANDMARKS]
+    landmarks = row_block(points, slice(0, min(len(data), _LANDMARKS)))
     near = max(2, int(_NEAR_SHARE * landmarks.shape[0]))
 
     def density(cosines: Floats, block: slice) -> Floats:
         own = np.arange(block.start, min(block.stop, cosines.shape[1]))
         cosines[own - block.start, own] = -1
-        return np.partition(cosines, -near, axis=1)[:, -near:].sum(axis=1)
+        cosines.partition(-near, axis=1)
+        return cosines[:, -near:].sum(axis=1)
 
     return np.argsort(-_scan(points, landmarks, density), kind="stable")
 
@@ -85,13 +86,13 @@ def _visiting_order(data: Directions, points: Any, order: str) -> Ints:
 def _nearest_earlier(points: Any) -> tuple[Ints, Floats]:
     """Each row's nearest earlier row, and the distance to it. The first row's is infinite."""
     parents, distances = np.zeros(points.shape[0], np.int64), np.zeros(points.shape[0])
+    products = RowProducts(points)
 
     def search(block: slice) -> None:
-        cosines = _cosines(points[block], points[: block.stop])
-        own = cosines[:, block]
-        own[np.triu_indices(len(own))] = -np.inf
+        cosines, places = products.of(points, block, block.stop), np.arange(block.stop - block.start)
+        np.copyto(cosines[:, block], -np.inf, where=places[:, None] <= places)
         parents[block] = cosines.argmax(axis=1)
-        distances[block] = np.maximum(1 - cosines[np.arange(len(own)), parents[block]], 0)
+        distances[block] = np.maximum(1 - cosines[places, parents[block]], 0)
 
     map_blocks(search, len(parents), _block_rows(len(parents)))
     return parents, distances
@@ -99,17 +100,13 @@ def _nearest_earlier(points: Any) -> tuple[Ints, Floats]:
 
 def _scan(rows: Any, points: Any, reduce: Callable[[Floats, slice], Any]) -> Any:
     """One value a row, from its cosines with all points."""
-    size = _block_rows(points.shape[0])
-    parts = map_blocks(lambda block: reduce(_cosines(rows[block], points), block), rows.shape[0], size)
+    size, products = _block_rows(points.shape[0]), RowProducts(points)
+    parts = map_blocks(lambda block: reduce(products.of(rows, block), block), rows.shape[0], size)
     return np.concatenate(parts)
 
 
 def _block_rows(others: int) -> int:
-    return int(np.clip(_BLOCK_COSINES // max(others, 1), 16, 256))
-
-
-def _cosines(few: Any, many: Any) -> Floats:
-    return inner_products(few.toarray() if issparse(few) and not issparse(many) else few, many)
+    return min(max(_BLOCK_COSINES // max(others, 1), 16), 256)
 
 
 def for_documents(material: Material) -> Found:

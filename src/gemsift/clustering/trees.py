@@ -27,12 +27,11 @@ def cut(linkage: Floats, count: int) -> Ints:
     leaves = len(linkage) + 1
     if not 1 <= count <= leaves:
         raise InputError(f"A tree of {leaves:,} leaves has from 1 to {leaves:,} groups, not {count:,}.")
-    roots = np.arange(2 * leaves - count)
-    roots[_children(linkage[: leaves - count])] = roots[leaves:, None].copy()
-    while not np.array_equal(higher := roots[roots], roots):
-        roots = higher
-    _, firsts, labels = np.unique(roots[:leaves], return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts))[labels]
+    children, labels = _children(linkage[: leaves - count]), np.full(2 * leaves - count, -1)
+    if children.shape[1] != 2 or not 0 <= children.min(initial=0) <= children.max(initial=0) < len(labels):
+        raise InputError("This is not a SciPy linkage matrix: it joins nodes that do not exist yet.")
+    _label(children, np.arange(len(labels)), labels)
+    return labels[:leaves].copy()
 
 
 def count_at(linkage: Floats, height: float) -> int:
@@ -51,6 +50,18 @@ def crown(linkage: Floats, labels: Ints) -> Floats:
 
 def _children(linkage: Floats) -> Ints:
     return linkage[:, :2].astype(np.int64)
+
+
+@kernel
+def _label(children: Ints, roots: Ints, labels: Ints) -> None:
+    """Label each leaf by its highest ancestor among these joins. `roots` starts as each node's own number."""
+    leaves, count = len(roots) - len(children), 0
+    for step in range(len(children) - 1, -1, -1):
+        roots[children[step, 0]] = roots[children[step, 1]] = roots[leaves + step]
+    for leaf in range(leaves):
+        if labels[roots[leaf]] < 0:
+            labels[roots[leaf]], count = count, count + 1
+        labels[leaf] = labels[roots[leaf]]
 
 
 @kernel

@@ -11,7 +11,7 @@ from gemsift.clustering.hac.chain import join_by_chain
 from gemsift.clustering.hac.costs import FEW_ROWS
 from gemsift.clustering.hac.joining import join_in_turn, join_reciprocal
 from gemsift.clustering.hac.means import means_of
-from gemsift.clustering.hac.points import points_of
+from gemsift.clustering.hac.points import Points, points_of
 from gemsift.clustering.hac.spanning import spanning_tree
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.trees import crown, cut, from_edges, from_joins
@@ -29,7 +29,11 @@ def linkage(X: Any, method: str = "ward", metric: str = "euclidean", *, p: float
     """
     if method not in LINKAGES:
         raise InputError(f"linkage must be one of {', '.join(LINKAGES)}, not {method!r}.")
-    points = points_of(X, metric, p)
+    return tree_of(points_of(X, metric, p), method)
+
+
+def tree_of(points: Points, method: str) -> Floats:
+    """As `linkage`, of rows that are ready."""
     if method in ("centroid", "ward"):
         points = points.euclidean(method)
     with threads():

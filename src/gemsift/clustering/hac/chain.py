@@ -14,8 +14,8 @@ from gemsift.errors import InputError
 
 # The matrix takes 8 n² bytes: 7.2 GB at this many rows.
 MOST_ROWS = 30_000
-_STRIDE = 64
-_COMPLETE, _AVERAGE, _WARD = range(3)
+_STRIDE = 128
+_METHODS, _COMPLETE, _AVERAGE = ("complete", "average", "ward"), 0, 1
 
 
 def join_by_chain(points: Points, method: str) -> tuple[Ints, Floats]:
@@ -29,14 +29,14 @@ def join_by_chain(points: Points, method: str) -> tuple[Ints, Floats]:
         )
     costs, sizes = Costs(points.distinct, points.power), points.repeats.astype(np.float64)
     pairs, heights = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
-    if method == "average":
+    if method == "average" and not points.cosine:
         _follow_chain(costs.matrix(lambda own, _: points.distances(own)), sizes, _AVERAGE, pairs, heights)
         return points.restore(pairs, heights)
     if method == "ward" and sizes.max() > 1:
         matrix = costs.matrix(lambda own, block: own / (0.5 / sizes[block, None] + 0.5 / sizes))
     else:
         matrix = costs.matrix()
-    _follow_chain(matrix, sizes, _WARD if method == "ward" else _COMPLETE, pairs, heights)
+    _follow_chain(matrix, sizes, _METHODS.index(method), pairs, heights)
     return points.restore(pairs, points.distances(heights))
 
 
@@ -73,18 +73,24 @@ def _follow_chain(matrix: Floats, sizes: Floats, method: int, pairs: Ints, heigh
 
 @kernel
 def _nearest(row: Floats, barred: Floats, least: float) -> int:
-    """The first place of the least distance that is not barred, or -1 if none is below `least`."""
-    best = -1
+    """The first place of the least cost that is not barred, or -1 if none is below `least`.
+
+    Floats from 0 up are in the order of their bits, and the least of whole numbers is found in vectors.
+    """
+    costs, bars, bound, first = (
+        row.view(np.int64),
+        barred.view(np.int64),
+        np.float64(least).view(np.int64),
+        -1,
+    )
     for start in range(0, len(row), _STRIDE):
-        part, bars = row[start : start + _STRIDE], barred[start : start + _STRIDE]
-        # This count is vectorised, and lets most stretches be skipped.
-        nearer = 0
-        for other in range(len(part)):
-            nearer += part[other] + bars[other] < least
-        for other in range(len(part) if nearer else 0):
-            if part[other] + bars[other] < least:
-                best, least = start + other, part[other]
-    return best
+        lowest = bound
+        for other in range(np.uint64(start), np.uint64(min(start + _STRIDE, len(row)))):
+            lowest = min(lowest, max(costs[other], bars[other]))
+        first, bound = start if lowest < bound else first, lowest
+    while first >= 0 and max(costs[first], bars[first]) != bound:
+        first += 1
+    return first
 
 
 @kernel
@@ -103,4 +109,4 @@ def _joined(to_a: float, to_b: float, a: float, b: float, height: float, size: f
         return max(to_a, to_b)
     if method == _AVERAGE:
         return to_a + b / (a + b) * (to_b - to_a)
-    return ((a + size) * to_a + (b + size) * to_b - size * height) / (a + b + size)
+    return max(((a + size) * to_a + (b + size) * to_b - size * height) / (a + b + size), 0.0)

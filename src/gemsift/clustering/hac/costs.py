@@ -9,13 +9,14 @@ from scipy.sparse import issparse
 from gemsift.compute.arrays import Floats, Ints, squared_lengths
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.jit import kernel
-from gemsift.compute.sparse import inner_products
+from gemsift.compute.row_products import RowProducts
 
 # Enough rows for a quick matrix product, and few enough that a block of costs stays small.
 BLOCK_ROWS = 64
 #: Up to this many rows, to keep every cost, in 50 MB, is quicker than to search for the few that matter.
 FEW_ROWS = 2500
-_BLOCK_COSTS = 1 << 17
+# A block of the whole matrix takes no more memory, so it has more rows, for a quicker product.
+_MATRIX_ROWS, _BLOCK_COSTS = 128, 1 << 17
 # A squared distance below this share of the squared lengths has lost digits, and is measured again.
 _CANCELLED = 1e-3
 
@@ -24,44 +25,53 @@ class Costs:
     """Sums of |difference| ** power between dense or canonical CSR rows."""
 
     def __init__(self, rows: Any, power: float) -> None:
-        self.rows, self.power = rows, power
+        self.rows, self.power, self.numbers = rows, power, np.arange(rows.shape[0])
         self.centred = rows if issparse(rows) else rows - rows.mean(axis=0)
-        self.squares = squared_lengths(self.centred)
+        self.squares, self.products = squared_lengths(self.centred), RowProducts(self.centred)
 
-    def block(self, picked: Ints) -> Floats:
+    def block(self, picked: Ints | slice, out: Floats | None = None) -> Floats:
         """(picked, rows) the costs from some rows to all."""
-        if self.power == 2:
-            costs = inner_products(self.centred[picked], self.centred)
-            _square_distances(costs, self.squares[picked], self.squares)
-        else:
-            costs = np.full((len(picked), self.rows.shape[0]), -1.0)
+        numbers = self.numbers[picked]
+        costs = np.empty((len(numbers), len(self.numbers))) if out is None else out
+        if self.power != 2:
+            costs[:] = -1
+        elif not _square_distances(self.products.of(self.centred, picked, out=costs), numbers, self.squares):
+            return costs
         if issparse(rows := self.rows):
-            _fill_sparse(rows.indptr, rows.indices, rows.data, picked, self.power, costs)
+            _fill_sparse(rows.indptr, rows.indices, rows.data, numbers, self.power, costs)
         else:
             _fill_dense(rows[picked], rows, self.power, costs)
         return costs
 
-    def matrix(self, adjust: Callable[[Floats, slice], Floats] = lambda costs, _: costs) -> Floats:
+    def matrix(self, adjust: Callable[[Floats, slice], Floats] | None = None) -> Floats:
         """(rows, rows) every cost. `adjust` is given each block of them, and its rows."""
-        numbers = np.arange(self.rows.shape[0])
-        matrix = np.empty((len(numbers), len(numbers)))
+        count = len(self.numbers)
+        matrix = np.empty((count, count))
 
         def fill(block: slice) -> None:
-            matrix[block] = adjust(self.block(numbers[block]), block)
+            costs = self.block(block, matrix[block])
+            if adjust:
+                costs[:] = adjust(costs, block)
 
         # Threads take longer to start than a few hundred rows take to fill.
-        map_blocks(fill, len(numbers), max(BLOCK_ROWS, _BLOCK_COSTS // len(numbers)))
+        map_blocks(fill, count, max(_MATRIX_ROWS, _BLOCK_COSTS // count))
         return matrix
 
 
 @kernel
-def _square_distances(costs: Floats, left: Floats, right: Floats) -> None:
-    """Turn inner products into squared distances, or into -1 where too few digits would be left."""
-    for row in range(len(left)):
-        for column in range(len(right)):
-            both = left[row] + right[column]
+def _square_distances(costs: Floats, picked: Ints, squares: Floats) -> int:
+    """Turn inner products into squared distances, or into -1 where too few digits are left. Count those."""
+    lost = 0
+    for row in range(len(picked)):
+        own = squares[picked[row]]
+        for column in range(len(squares)):
+            both = own + squares[column]
             square = both - 2 * costs[row, column]
             costs[row, column] = square if square > _CANCELLED * both else -1.0
+            lost += not square > _CANCELLED * both
+        lost -= costs[row, picked[row]] < 0
+        costs[row, picked[row]] = 0
+    return lost
 
 
 @kernel

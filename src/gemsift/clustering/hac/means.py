@@ -15,7 +15,7 @@ from gemsift.clustering.hac.costs import BLOCK_ROWS
 from gemsift.compute.arrays import Floats, Ints, squared_lengths
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.jit import kernel
-from gemsift.compute.sparse import inner_products
+from gemsift.compute.row_products import RowProducts
 
 # A tile of float32 products that fits in the processor's second-level cache.
 _TILE_ROWS, _TILE_VALUES = 256, 1 << 17
@@ -117,10 +117,11 @@ class SparseMeans(Means):
     def nearest(self, asked: Ints, keys: Ints, last: Ints) -> tuple[Ints, Floats]:
         floors = np.where(self.sizes > 0, self.squares + self.spreads, np.inf)
         found, costs = np.zeros(len(asked), np.int64), np.empty(len(asked))
+        products = RowProducts(self.means)
 
         def search(block: slice) -> None:
             own = asked[block]
-            rough = floors[own, None] + floors - 2 * inner_products(self.means[own], self.means)
+            rough = floors[own, None] + floors - 2 * products.of(self.means, own)
             rough /= self.halves[own, None] + self.halves
             rough[(keys >= keys[own, None]) & (keys <= last[block, None])] = np.inf
             best = found[block] = rough.argmin(axis=1)

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix, hstack, issparse
 
-from gemsift.compute.arrays import Floats, Ints, squared_lengths, unit_rows
-from gemsift.compute.hashing import sparse_row_hashes
+from gemsift.compute.arrays import Floats, Ints, squared_lengths
 from gemsift.compute.long_tables import table_hashes
+from gemsift.compute.row_hashes import sparse_row_hashes
 from gemsift.compute.sparse import check_indices
 from gemsift.errors import InputError
 
 METRICS = ("euclidean", "cosine", "manhattan", "minkowski")
+# Scaled differences are below 4, so up to this power no cost is infinite, which would leave no nearest row.
+_HIGHEST_POWER = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,8 @@ class Points:
 
     def restore(self, pairs: Ints, heights: Floats) -> tuple[Ints, Floats]:
         """Joins of the caller's rows, and their heights: first the repeats, then these distinct pairs."""
+        if len(self.repeats) == len(self.order):
+            return self.order[pairs], heights
         starts = np.cumsum(self.repeats) - self.repeats
         later = np.delete(np.arange(len(self.order)), starts)
         joins = np.concatenate([np.column_stack([later - 1, later]), starts[pairs]])
@@ -54,15 +58,18 @@ def points_of(X: Any, metric: str, p: float = 2) -> Points:
     if metric not in METRICS:
         raise InputError(f"metric must be one of {', '.join(METRICS)}, not {metric!r}.")
     power = {"manhattan": 1, "minkowski": p}.get(metric, 2)
-    if not 1 <= power < np.inf:
-        raise InputError(f"p must be a finite number from 1 up, not {p!r}.")
+    if not 1 <= power <= _HIGHEST_POWER:
+        raise InputError(f"p must be a number from 1 to {_HIGHEST_POWER}, not {p!r}.")
     rows, unit = _scaled_copy(X)
     if metric == "cosine":
         rows, unit = _directions(rows), 1.0
     hashes = sparse_row_hashes(rows) if issparse(rows) else table_hashes(rows)
     order = np.argsort(hashes, kind="stable")
-    _, firsts, repeats = np.unique(hashes, return_index=True, return_counts=True)
-    return Points(rows[firsts], repeats, order, unit, float(power), metric == "cosine")
+    ranked = hashes[order]
+    bounds = np.flatnonzero(np.concatenate([[True], ranked[1:] != ranked[:-1], [True]]))
+    return Points(
+        rows[order[bounds[:-1]]], bounds[1:] - bounds[:-1], order, unit, float(power), metric == "cosine"
+    )
 
 
 def _scaled_copy(X: Any) -> tuple[Any, float]:
@@ -88,7 +95,8 @@ def _directions(rows: Any) -> Any:
     """Rows of length 1. All-zero rows get an axis of their own, at cosine 0 with every other row."""
     lengths = np.sqrt(squared_lengths(rows))
     empty = (lengths == 0)[:, None]
-    if not issparse(rows):
-        return np.hstack([unit_rows(rows), empty])
-    rows.data /= np.repeat(lengths + empty[:, 0], np.diff(rows.indptr))
-    return hstack([rows, csr_matrix(empty)], "csr")
+    if issparse(rows):
+        rows.data /= np.repeat(lengths + empty[:, 0], np.diff(rows.indptr))
+        return hstack([rows, csr_matrix(empty)], "csr") if empty.any() else rows
+    rows /= lengths[:, None] + empty
+    return np.hstack([rows, empty]) if empty.any() else rows
