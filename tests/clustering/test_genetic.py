@@ -60,6 +60,26 @@ def test_a_valid_tree_never_worse_than_average_linkage(seed, count, generations)
     assert cost <= dasgupta(hierarchy.linkage(centres, "average", "cosine"), centres) + 1e-9
 
 
+@pytest.mark.parametrize("count", [3, 12])
+def test_children_are_those_of_the_plain_rule(count):
+    random, centres = np.random.default_rng(0), directions(count, 0)
+    ranked = genetic._read(np.array([random.permutation(count) for _ in range(5)]), centres @ centres.T)
+    draws, children = random.random((50, count + 7)), np.empty((50, count), np.int64)
+    genetic._breed(ranked.orders, ranked.splits, draws, children)
+    for own, child in zip(draws, children, strict=True):
+        mother, father = (own[:4].reshape(2, 2).min(axis=1) * 5).astype(int)
+        order = ranked.orders[mother].tolist()
+        for start, _, end in ranked.splits[mother][own[8:] < 0.5][::-1]:
+            order[start:end] = order[start:end][::-1]
+        start, _, end = ranked.splits[father, int(own[4] * (count - 1))]
+        branch = ranked.orders[father, start:end].tolist()
+        place = order.index(branch[int(own[5] * len(branch))])
+        before, after = ([g for g in part if g not in branch] for part in (order[:place], order[place:]))
+        order = before + branch + after
+        order.insert(int(own[7] * count), order.pop(int(own[6] * count)))
+        assert child.tolist() == order
+
+
 def test_breeding_improves_on_the_first_generation():
     centres = directions(40, 0)
     assert genetic.arrange(centres, 0)[1] < genetic.arrange(centres, 0, generations=1)[1]
