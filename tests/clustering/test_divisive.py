@@ -5,6 +5,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, is_monotonic, is_valid_linkage
 from sklearn.metrics import adjusted_rand_score
 
+from gemsift.clustering import divisive
 from gemsift.clustering.estimators.divisive import DivisiveClustering
 from gemsift.compute.arrays import unit_rows
 
@@ -38,3 +39,13 @@ def test_too_few_distinct_rows_still_give_a_whole_tree():
     model = DivisiveClustering(5).fit(np.repeat(X[:2], 3, axis=0))
     assert is_valid_linkage(model.linkage_matrix_)
     assert model.linkage_matrix_[:3, 2].tolist() == [0, 0, 0]
+
+
+def test_splits_that_start_on_a_sample_or_on_threads_settle_every_row(monkeypatch):
+    monkeypatch.setattr(divisive, "_SAMPLE_ROWS", 10)
+    monkeypatch.setattr(divisive, "_THREADED_VALUES", 0)
+    rows = np.where(np.abs(X) < 0.4, 0, X)
+    one, three = (DivisiveClustering(5, n_jobs=jobs).fit(rows) for jobs in (1, 3))
+    assert np.array_equal(one.labels_, three.labels_)
+    assert np.array_equal(one.predict(rows), one.labels_)
+    assert set(one.labels_) == set(range(5))

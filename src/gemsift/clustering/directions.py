@@ -2,15 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csr_matrix, issparse
 
-from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.hashing import sparse_row_hashes
+from gemsift.clustering.spherical_moves import LANES
+from gemsift.compute.arrays import Floats, Ints, offsets_of
+from gemsift.compute.cuts import csr_of
 from gemsift.compute.jit import kernel
+from gemsift.compute.row_hashes import sparse_row_hashes
 from gemsift.compute.sparse import sparse_product
+
+_LINE_BYTES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,19 +36,32 @@ class Directions:
     def __len__(self) -> int:
         return len(self.weights)
 
-    @property
+    @cached_property
     def arrays(self) -> tuple[Ints, Ints, Floats, Floats]:
         """The CSR arrays and the weights, for kernels. Unsigned indices spare a test for negative ones."""
         indices = self.rows.indices.astype(np.int32, copy=False).view(np.uint32)
-        return self.rows.indptr.astype(np.int64), indices, self.rows.data, self.weights
+        return self.rows.indptr.astype(np.uint64), indices, self.rows.data, self.weights
 
-    def take(self, members: Ints) -> "Directions":
-        rows = self.rows[members]
-        return Directions(rows, self.weights[members], rows, np.arange(len(members)))
+    def part(self, members: Ints) -> tuple["Directions", Ints]:
+        """Some rows, with only the columns that they use, and the numbers of those columns."""
+        indptr, indices, values, weights = self.arrays
+        ends = offsets_of(indptr[members + 1] - indptr[members])
+        own, places = (
+            (np.empty(ends[-1]), np.empty(ends[-1], np.int32)),
+            np.zeros(self.rows.shape[1], np.int32),
+        )
+        _gather(indptr, indices, values, members, places, *own)
+        columns = np.flatnonzero(places)
+        rows = csr_of(*own, ends.astype(self.rows.indptr.dtype), len(columns))
+        return Directions(rows, weights[members], rows, np.arange(len(members))), columns
 
     def sums(self, labels: Ints, count: int) -> Floats:
-        """(columns, count) each group's weighted sum. Labels must be from 0 to count - 1."""
-        sums = np.zeros((self.rows.shape[1], count))
+        """A `padded_table` of each group's weighted sum: `count` columns for each row of `labels`.
+
+        Labels must be from 0 to count - 1.
+        """
+        labels = labels.reshape(len(labels) if labels.ndim > 1 else 1, len(self))
+        sums = padded_table(self.rows.shape[1], len(labels) * count)
         _add_rows(*self.arrays, labels, sums)
         return sums
 
@@ -54,18 +73,31 @@ class Directions:
         return spread
 
 
+def padded_table(rows: int, width: int) -> Floats:
+    """Zeros that start on a line of the processor's cache. `LANES` values may be read from any of them on."""
+    memory = np.zeros(rows * width + LANES + _LINE_BYTES // 8)
+    start = -memory.ctypes.data % _LINE_BYTES // 8
+    return memory[start : start + rows * width].reshape(rows, width)
+
+
 def unit_csr(rows: Any) -> csr_matrix:
     """A float64 copy of dense or valid CSR rows, of length 1 or 0, with sorted columns and no stored zero."""
+    count, width = rows.shape
     if issparse(rows):
-        unit = csr_matrix(rows, dtype=np.float64, copy=True)
-        unit.sum_duplicates()
+        indptr, indices, values = rows.indptr, rows.indices, rows.data
     else:
-        count, width = rows.shape
-        arrays = np.tile(np.arange(width, dtype=np.int32), count), np.arange(count + 1) * width
-        unit = csr_matrix((np.array(rows, np.float64, order="C").ravel(), *arrays), rows.shape)
-    unit.eliminate_zeros()
-    _normalise(unit.indptr.astype(np.int64), unit.data)
-    return unit
+        indptr, indices = np.arange(count + 1) * width, np.tile(np.arange(width, dtype=np.int32), count)
+        values = np.ravel(rows)
+    given = indptr.astype(np.uint64), indices.astype(np.int32, copy=False).view(np.uint32)
+    ends, columns, unit = (
+        np.zeros(count + 1, np.int64),
+        np.empty(len(values), np.int32),
+        np.empty(len(values)),
+    )
+    marks = np.zeros(width // 64 + 1, np.uint64), np.zeros(width // 4096 + 1, np.uint64)
+    _sort_rows(*given, values.astype(np.float64, copy=False), np.zeros(width), *marks, ends, columns, unit)
+    _normalise(ends, unit)
+    return csr_matrix((unit[: ends[-1]], columns[: ends[-1]], ends), rows.shape)
 
 
 def directions_of(rows: Any, seed: int, weights: Floats | None = None) -> Directions:
@@ -89,6 +121,44 @@ def nearest(rows: csr_matrix, centres: Floats) -> Ints:
 
 
 @kernel
+def _sort_rows(
+    indptr: Ints,
+    indices: Ints,
+    values: Floats,
+    row: Floats,
+    marks: Ints,
+    summary: Ints,
+    ends: Ints,
+    columns: Ints,
+    totals: Floats,
+) -> None:
+    """Write CSR rows to the last three arrays with rising columns, repeats added up and zeros left out.
+
+    Each is spread over the dense `row`. A bit of `marks` shows a column in use, and one of `summary` a word
+    of marks in use, so they are read back in order with no comparison. All three start and end at 0.
+    """
+    one, stored = np.uint64(1), np.uint64(0)
+    for number in range(len(indptr) - 1):
+        for at in range(indptr[number], indptr[number + 1]):
+            column = np.uint64(indices[at])
+            word = column >> np.uint64(6)
+            row[column] += values[at]
+            marks[word] |= one << (column & np.uint64(63))
+            summary[word >> np.uint64(6)] |= one << (word & np.uint64(63))
+        for part in range(len(summary)):
+            words, summary[part] = summary[part], 0
+            while words:
+                word = np.uint64(64 * part) + trailing_zeros(words)
+                bits, marks[word], words = marks[word], 0, words & (words - one)
+                while bits:
+                    column, bits = np.uint64(64) * word + trailing_zeros(bits), bits & (bits - one)
+                    value, row[column] = row[column], 0
+                    columns[stored], totals[stored] = column, value
+                    stored += np.uint64(value != 0)
+        ends[number + 1] = stored
+
+
+@kernel
 def _normalise(indptr: Ints, values: Floats) -> None:
     """Scale CSR rows with no stored zero to length 1, by way of their largest value so none overflows."""
     for row in range(len(indptr) - 1):
@@ -103,9 +173,28 @@ def _normalise(indptr: Ints, values: Floats) -> None:
 
 
 @kernel
+def _gather(
+    indptr: Ints, indices: Ints, values: Floats, members: Ints, places: Ints, taken: Floats, columns: Ints
+) -> None:
+    """Copy the members' values and columns, renumbered. `places` starts at 0, and stays so if not in use."""
+    stored, count = np.uint64(0), 0
+    for row in members:
+        for at in range(indptr[row], indptr[row + 1]):
+            taken[stored], columns[stored], places[indices[at]] = values[at], indices[at], 1
+            stored += np.uint64(1)
+    for column in range(len(places)):
+        count += places[column]
+        places[column] *= count
+    for place in range(len(columns)):
+        columns[place] = places[np.uint32(columns[place])] - 1
+
+
+@kernel
 def _add_rows(
     indptr: Ints, indices: Ints, values: Floats, weights: Floats, labels: Ints, sums: Floats
 ) -> None:
-    for row in range(len(labels)):
-        for at in range(indptr[row], indptr[row + 1]):
-            sums[indices[at], labels[row]] += weights[row] * values[at]
+    for row in range(len(weights)):
+        for run in range(len(labels)):
+            group, weight = np.uint64(sums.shape[1] // len(labels) * run + labels[run, row]), weights[row]
+            for at in range(indptr[row], indptr[row + 1]):
+                sums[indices[at], group] += weight * values[at]

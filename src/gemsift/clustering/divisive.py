@@ -4,6 +4,8 @@ Each group has its best split by spherical 2-means ready, and the split that add
 """
 
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -12,9 +14,23 @@ from gemsift.clustering.directions import Directions, directions_of, nearest
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.spherical_kmeans import Partition, Search, best_partition
 from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.blocks import map_items
 
 # Two groups have fewer local optima than many, so they need fewer restarts.
 RESTARTS = 5
+# In a group of over twice so many rows, restarts on these alone end as coherent as restarts on all.
+_SAMPLE_ROWS = 4096
+# A group with fewer stored values is split too soon to be worth a thread.
+_THREADED_VALUES = 1 << 14
+
+
+class _Split(NamedTuple):
+    """Two halves of a group, on the `columns` that it uses. Their gain in coherence is -1 if one is empty."""
+
+    gain: float
+    moved: Ints
+    columns: Ints
+    halves: Partition
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,23 +72,29 @@ def divide(data: Directions, k: int, seed: int, restarts: int = RESTARTS) -> Div
     """Split the distinct rows into k groups."""
     labels, parents = np.zeros(len(data), np.int64), np.zeros(k - 1, np.int64)
     sides, gains = np.zeros((k - 1, 2, data.rows.shape[1])), np.zeros(k - 1)
-    ready: dict[int, tuple[float, Partition]] = {}
+    ready: dict[int, _Split] = {}
     for step in range(k - 1):
-        for group in range(step + 1):
-            if group not in ready:
-                ready[group] = _bisect(data.take(np.flatnonzero(labels == group)), seed, restarts)
-        parent = parents[step] = max(sorted(ready), key=lambda group: ready[group][0])
-        gain, halves = ready.pop(parent)
-        labels[np.flatnonzero(labels == parent)[halves.labels == 1]] = step + 1
-        sides[step], gains[step] = halves.centres, max(gain, 0)
-    return Division(labels, parents, sides, gains)
+        fresh = {group: np.flatnonzero(labels == group) for group in range(step + 1) if group not in ready}
+        large = min(map(len, fresh.values())) * data.rows.nnz > _THREADED_VALUES * len(data)
+        splits = (map_items if large else map)(partial(_bisect, data, seed, restarts), fresh.values())
+        ready.update(zip(fresh, splits, strict=True))
+        parent = parents[step] = max(sorted(ready), key=lambda group: ready[group].gain)
+        gains[step], moved, columns, halves = ready.pop(parent)
+        labels[moved], sides[step][:, columns] = step + 1, halves.centres
+    return Division(labels, parents, sides, np.maximum(gains, 0))
 
 
-def _bisect(group: Directions, seed: int, restarts: int) -> tuple[float, Partition]:
-    """The best two halves found, and their gain in coherence: -1 if one of them is empty."""
-    halves = best_partition(group, 2, seed, Search(restarts=restarts))
-    whole = float(np.linalg.norm(group.rows.T @ group.weights))
-    return halves.coherence - whole if halves.labels.any() else -1.0, halves
+def _bisect(data: Directions, seed: int, restarts: int, members: Ints) -> _Split:
+    """The best two halves found."""
+    (group, columns), search = data.part(members), Search(restarts=restarts)
+    if len(members) > 2 * _SAMPLE_ROWS:
+        sample, used = group.part(np.arange(_SAMPLE_ROWS))
+        seeds = np.zeros((2, len(columns)))
+        seeds[:, used] = best_partition(sample, 2, seed, search).centres
+        search = Search(init=seeds)
+    halves = best_partition(group, 2, seed, search)
+    moved, whole = members[halves.labels == 1], float(np.linalg.norm(halves.sums @ np.ones(2)))
+    return _Split(halves.coherence - whole if len(moved) else -1.0, moved, columns, halves)
 
 
 def for_documents(material: Material) -> Found:

@@ -75,7 +75,7 @@ class CentreClusterer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CosineC
 
     def _climb(self, data: Directions, seed: int, search: Search) -> None:
         found = for_all_rows(data, best_partition(data, checked_count(self, "n_clusters"), seed, search))
-        self.labels_, self.cluster_centers_ = found.labels, np.ascontiguousarray(found.centres)
+        self.labels_, self.cluster_centers_ = found.labels, found.centres
         self.objective_, self.n_iter_ = found.coherence, found.passes
         self._n_features_out = len(found.centres)
 
