@@ -13,14 +13,14 @@ from gemsift.clustering.hac.points import Points
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.spherical_kmeans import Search, best_partition, for_all_rows
 from gemsift.clustering.trees import cut
-from gemsift.compute.arrays import Floats, unit_rows
+from gemsift.compute.arrays import Floats, Ints, unit_rows
 
 
 def buckshot_seeds(data: Directions, k: int, sample_size: int | None = None) -> Floats:
     """(k, columns) the centres of the average-link groups of the first rows, which are in random order."""
     size = math.ceil(math.sqrt(k * len(data))) if sample_size is None else sample_size
     sample, columns = data.part(np.arange(min(size, len(data))))
-    labels = np.arange(len(sample))
+    labels: Ints = np.arange(len(sample))
     if len(sample) > k:
         points = Points(sample.rows, np.ones_like(labels), labels, unit=1.0, power=2.0, cosine=True)
         labels = cut(tree_of(points, "average"), k)

@@ -17,6 +17,8 @@ from gemsift.compute.row_hashes import sparse_row_hashes
 from gemsift.compute.sparse import sparse_product
 
 _LINE_BYTES = 64
+# Numba's annotation asks for an argument that callers leave out.
+_lowest_bit: Any = trailing_zeros
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,10 +150,10 @@ def _sort_rows(
         for part in range(len(summary)):
             words, summary[part] = summary[part], 0
             while words:
-                word = np.uint64(64 * part) + trailing_zeros(words)
+                word = np.uint64(64 * part) + _lowest_bit(words)
                 bits, marks[word], words = marks[word], 0, words & (words - one)
                 while bits:
-                    column, bits = np.uint64(64) * word + trailing_zeros(bits), bits & (bits - one)
+                    column, bits = np.uint64(64) * word + _lowest_bit(bits), bits & (bits - one)
                     value, row[column] = row[column], 0
                     columns[stored], totals[stored] = column, value
                     stored += np.uint64(value != 0)

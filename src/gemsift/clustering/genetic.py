@@ -5,7 +5,7 @@ common ancestor. A genome is an order of the groups. It stands for the cheapest 
 with its leaves in that order, which dynamic programming finds exactly.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,8 +68,8 @@ def arrange(
 
 def _fittest(parents: Genomes, children: Genomes, count: int) -> Genomes:
     """One genome of each cost, so that copies of one tree do not fill the population."""
-    every = Genomes(*map(np.concatenate, zip(parents, children, strict=True)))
-    _, places = np.unique(every.costs.round(9), return_index=True)
+    every: list[Any] = [np.concatenate(pair) for pair in zip(parents, children, strict=True)]
+    _, places = np.unique(every[-1].round(9), return_index=True)
     return Genomes(*(part[places[:count]] for part in every))
 
 
@@ -148,11 +148,11 @@ def _cheapest_trees(similarity: Floats, orders: Ints, splits: Ints, totals: Floa
                 end, least, best = start + size, np.inf, start + 1
                 whole = inner[start, end - 1] + inner[start + 1, end] - inner[start + 1, end - 1]
                 whole += similarity[orders[genome, start], orders[genome, end - 1]]
-                for middle in range(np.uint64(start + 1), np.uint64(end)):
+                for middle in range(start + 1, end):
                     across = whole - inner[start, middle] - inner[end, middle]
                     cost = size * across + costs[start, middle] + costs[end, middle]
                     if cost < least:
-                        least, best = cost, np.int64(middle)
+                        least, best = cost, middle
                 inner[start, end] = inner[end, start] = whole
                 costs[start, end] = costs[end, start] = least
                 middles[start, end] = best

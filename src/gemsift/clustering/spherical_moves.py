@@ -141,7 +141,7 @@ def move_rows(
                 square = max(squares[j] + weight * (weight + 2 * dots[j]), 0.0)
                 gain = np.sqrt(square) - lengths[j]
                 if j != own and gain > most + _ROUNDING * (lengths[own] + lengths[j]):
-                    best, most, grown = j, gain, square
+                    best, most, grown = np.uint64(j), gain, square
             if best != own:
                 for at in range(start, end):
                     column, value = indices[at], weight * values[at]

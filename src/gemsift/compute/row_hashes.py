@@ -19,7 +19,7 @@ def sparse_row_hashes(rows: Any, seed: int = 0, dtype: type = np.float64) -> Int
 
 
 @kernel
-def _hash(indptr: Ints, indices: Ints, values: Floats, single: bool, salt: int, hashes: Ints) -> None:
+def _hash(indptr: Ints, indices: Ints, values: Floats, single: bool, salt: Any, hashes: Ints) -> None:
     """Sum over each row the `hashing.scramble` of its values' bits, each mixed with its column."""
     for row in range(len(hashes)):
         total = np.uint64(0)
