@@ -88,7 +88,7 @@ def _by_moves(data: Directions, k: int, search: Search, draws: Floats) -> tuple[
         passes, labels = 0, _starts(data, k, search, draws)[0]
     else:
         with threads(1 if data.rows.nnz * k < _THREADED_WORK else None):
-            size = max(1, min(LANES // k, -(-len(draws) // thread_count())))
+            size = 1 if is_distributed() else max(1, min(LANES // k, -(-len(draws) // thread_count())))
             batches = keep(draws[first : first + size] for first in range(0, len(draws), size))
             outcomes = batches.map(_vary, (bare(data, slice(0, len(data))), k, search))
         _, passes, labels = max(outcomes, key=lambda outcome: outcome[0])
