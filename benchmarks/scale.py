@@ -7,6 +7,7 @@ distinct. Each run is the whole command, from the CSV file to the last file writ
 import multiprocessing
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from pathlib import Path
 
 from common import chosen, by_name, CACHE, header, load, options, show  # isort: skip
@@ -16,7 +17,7 @@ import polars as pl
 from speed import DOWNLOAD, PEER, measure
 
 PEER_DOCUMENTS = 20_000
-RARE_SHARE = 0.001
+RARE_SHARES = (0.001, 0.004, 0.01)
 # A subject that is foreign to programmers' questions, news and search results alike.
 RARE_SET, RARE_LABEL = "banking77", "change_pin"
 
@@ -102,8 +103,8 @@ def long(arguments):
 
 def rare(arguments):
     header("documents", "rare ones", "seconds", "peak MB", "groups", "AMI", "recall", "precision")
-    for size in (arguments.documents // 10, arguments.documents):
-        planted = round(RARE_SHARE * size)
+    for size, share in product((arguments.documents // 100, arguments.documents // 10), RARE_SHARES):
+        planted = round(share * size)
         seconds, *figures = cluster(documents(arguments, size, rare=planted), planted)
         show(f"{size:,}", planted, f"{seconds:.1f}", *figures)
 

@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 
 from gemsift.clustering.agreement import jaccard_stability
 from gemsift.clustering.centroids import centres, keep_groups, nearest_centres, polish
+from gemsift.clustering.enclaves import branch_stability, find_enclaves
 from gemsift.clustering.material import Found, Material
 from gemsift.clustering.methods import GEM, GRAPH, run_method
 from gemsift.clustering.rule import Rule, learn_rule
@@ -201,6 +202,12 @@ class Graph:
         stability = jaccard_stability(
             cores, [samples[at] for at in others], [cuts[at] for at in others], count
         )
+        if k is None:
+            links = self.neighbours.graph(self.link_count)
+            enclaves = find_enclaves(skeletons[0], self.features.vectors, links, cores)
+            if enclaves.max() >= 0:
+                cores = np.where(enclaves < 0, cores, count + enclaves)
+                stability = np.append(stability, branch_stability(enclaves, samples[1:], skeletons[1:]))
         return skeletons[0].vectors, cores, stability
 
     def _stability(self, method: str, material: Material, labels: Ints) -> Floats:

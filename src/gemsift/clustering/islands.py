@@ -10,8 +10,8 @@ from gemsift.clustering.agreement import jaccard_stability
 from gemsift.compute.arrays import Floats, Ints, unit_rows
 from gemsift.features.neighbours import nearest_neighbours
 
-# Fewer documents than this are an anecdote, and too few to name.
-_SMALLEST = 35
+#: Fewer documents than this are an anecdote, and too few to name.
+SMALLEST = 35
 # A member's least cosine with the centre. Unrelated documents reach about 0.2.
 _REACH = 0.4
 # An island stands alone: all the documents within this cosine of it are at most so many times its members.
@@ -28,13 +28,13 @@ def find_islands(misfits: Floats, sample: Floats, total: int, seed: int) -> tupl
 
     Both are unit vectors: the worst fitting of `total` documents, and a fair sample of those.
     """
-    labels = _islands(misfits, sample, total, _SMALLEST)
+    labels = _islands(misfits, sample, total, SMALLEST)
     if not (count := int(labels.max(initial=-1)) + 1):
         return labels, np.zeros(0)
     generator, size = np.random.default_rng(seed), round(_RESAMPLE_SHARE * len(misfits))
     draws: list[Ints] = [generator.permutation(len(misfits))[:size] for _ in range(_RESAMPLES)]
     # The documents of no island are a group of their own here, the first.
-    again = [_islands(misfits[rows], sample, _RESAMPLE_SHARE * total, _SMALLEST / 2) + 1 for rows in draws]
+    again = [_islands(misfits[rows], sample, _RESAMPLE_SHARE * total, SMALLEST / 2) + 1 for rows in draws]
     stability = jaccard_stability(labels + 1, draws, again, count + 1)[1:]
     firm = stability >= _LEAST_STABILITY
     return np.append(np.where(firm, np.cumsum(firm) - 1, -1), -1)[labels], stability[firm]

@@ -31,6 +31,14 @@ class Merges:
             roots[joined] = roots[kept]
         return np.unique(roots, return_inverse=True)[1]
 
+    def branches(self) -> Floats:
+        """(2 * points - 1, points) ones where a cluster holds a point: each point alone, then each join."""
+        count = len(self.pairs) + 1
+        members, latest = np.eye(2 * count - 1, count, dtype=np.float32), list(range(count))
+        for branch, (kept, joined) in enumerate(self.pairs.tolist(), count):
+            members[branch], latest[kept] = members[latest[kept]] + members[latest[joined]], branch
+        return members
+
 
 def ward(points: Floats, weights: Floats | Ints) -> Merges:
     """Join the cheapest pair of clusters until one is left. Memory is quadratic in the points."""
