@@ -9,6 +9,7 @@ import secrets
 import struct
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -29,6 +30,8 @@ _LARGEST_ARCHIVE, _LARGEST_MANIFEST = 2**31, 2**26
 MAPPED = "mapped"
 # Reading a smaller array takes a few milliseconds, and verifies its checksum.
 _LEAST_MAPPED = 2**23
+# A disk takes so much in one go at its full speed.
+_CACHED_BYTES = 2**25
 # A zip entry's header is 30 bytes, which end in the lengths of its name and of its extra fields.
 _ENTRY_HEADER, _ZIP64_FIELD, _PADDING_FIELD, _ALIGNMENT = struct.Struct("<26xHH"), 20, 0xD935, 64
 
@@ -87,7 +90,7 @@ def write_files(files: Mapping[Path, Content], stale: Iterable[Path] = ()) -> No
                 if callable(content):
                     content(stream)
                 else:
-                    stream.writelines([content] if isinstance(content, bytes) else content)
+                    _write_pieces(stream, [content] if isinstance(content, bytes) else content)
                 stream.flush()
                 os.fsync(stream.fileno())
         for path in stale:
@@ -102,6 +105,16 @@ def write_files(files: Mapping[Path, Content], stale: Iterable[Path] = ()) -> No
         for draft in moves.values():
             if os.path.exists(draft):
                 draft.unlink()
+
+
+def _write_pieces(stream: BinaryIO, pieces: Iterable[bytes]) -> None:
+    """A long file goes to the disk as it is made, so that it does not fill the system's cache."""
+    released = 0
+    for piece in pieces:
+        stream.write(piece)
+        if stream.tell() > released + _CACHED_BYTES and hasattr(os, "posix_fadvise"):
+            with suppress(OSError):  # It is only advice.
+                os.posix_fadvise(stream.fileno(), 0, released := stream.tell(), os.POSIX_FADV_DONTNEED)
 
 
 def pack(contents: Contents) -> bytes:

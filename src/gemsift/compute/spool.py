@@ -145,7 +145,8 @@ def trimming() -> Iterator[None]:
 
 def slices(table: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """The table in runs of rows of about `SLICE_BYTES`; one run if it has no rows."""
-    size = int(table.estimated_size()) + _VIEW_BYTES * table.height * table.width
+    # Measured whole, a spooled table would be mapped in whole before any of it could be given back.
+    size = sum(int(column.estimated_size()) + _VIEW_BYTES * table.height for column in table)
     rows = max(1, table.height * SLICE_BYTES // max(size, 1))
     for start in range(0, max(table.height, 1), rows):
         if start:

@@ -26,7 +26,8 @@ def chunks_of(
     for chunk in column.get_chunks():
         array = _as_arrow(chunk)
         # A slice or a selection still carries all the bytes of the column that it came from.
-        if _loose_bytes(array, settled) > 2 * int(chunk.str.len_bytes().cast(pl.Int64).sum()):
+        loose = _loose_bytes(array, settled)
+        if loose and loose > 2 * int(chunk.str.len_bytes().cast(pl.Int64).sum()):
             array = _as_arrow(chunk + "")
         moved = [
             place if place is not None else move(buffer) if buffer.size_bytes else None

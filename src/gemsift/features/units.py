@@ -31,6 +31,11 @@ class Units:
     def memberships(self, labels: Ints, count: int) -> csr_matrix:
         """(records, count) whether any unit of each record has each label."""
         own = labels >= 0
+        if self.numbers is None:
+            starts = np.zeros(len(own) + 1, np.int32)
+            held = labels.astype(np.int32)[own]
+            np.cumsum(own, dtype=np.int32, out=starts[1:])
+            return csr_matrix((np.ones(len(held), bool), held, starts), (len(own), count))
         cells = self.owners[own], labels[own]
         return csr_matrix((np.ones(own.sum(), bool), cells), (int(self.owners[-1]) + 1, count))
 

@@ -27,9 +27,10 @@ _SMALL_SAMPLE = 100
 def summarise_run(request: Request, table: pl.DataFrame, distinct: int, fitted: int) -> Run:
     records, settings = request.records, request.settings
     # A reader's problem goes on to give its line, which would make each one a kind of its own.
-    plain = records.problems.is_null() | (records.problems == LEFT_OUT)
-    reasons = table["note"].zip_with(plain, pl.Series(["could not be read"]))
-    counts = Counter(reasons.filter(table["group"].is_null()).to_list())
+    aside = table["group"].is_null()
+    problems = records.problems.filter(aside)
+    plain = problems.is_null() | (problems == LEFT_OUT)
+    counts = Counter(table["note"].filter(aside).zip_with(plain, pl.Series(["could not be read"])).to_list())
     return Run(
         source=records.source,
         rows=table.height,

@@ -200,4 +200,4 @@ class Codebook:
 
     def groups_of(self, labels: Ints) -> Ints:
         """Each label's group from 0, or -1."""
-        return np.append(self.numbers, 0)[labels] - 1
+        return (np.append(self.numbers, 0) - 1)[labels]

@@ -31,8 +31,9 @@ def kept_model_file(id: str) -> str:
 def model_id(sorter: AnySorter, codebook: Codebook) -> str:
     """A short name for these groups of these rows, by which a guide finds its model."""
     memory = codebook.memory
-    described = json.dumps(memory.guide.as_table()).encode() + memory.row_hashes.tobytes()
-    return blake2b(_centres(sorter) + described, digest_size=6).hexdigest()
+    digest = blake2b(_centres(sorter) + json.dumps(memory.guide.as_table()).encode(), digest_size=6)
+    digest.update(np.ascontiguousarray(memory.row_hashes).data)
+    return digest.hexdigest()
 
 
 def key_prefix(sorter: AnySorter) -> str:
