@@ -72,3 +72,12 @@ def test_the_examples_in_the_manual_run(example, monkeypatch):
         names,
     )
     assert names["scores"].shape == (420, 5)
+
+
+def test_category_spaces_from_a_generator_are_alike_on_any_threads():
+    X, y = np.random.default_rng(0).random((200, 60)), np.arange(200) % 4
+    one, three = (
+        CategoryLSI(3, random_state=np.random.RandomState(0), n_jobs=jobs).fit(X, y) for jobs in (1, 3)
+    )
+    assert np.array_equal(one.transform(X), three.transform(X))
+    assert np.allclose(one.transform(X), np.hstack([space.transform(X) for space in one.spaces_]))

@@ -9,7 +9,9 @@ from sklearn.utils.extmath import row_norms
 from sklearn.utils.validation import check_is_fitted
 
 from gemsift.compute.arrays import Floats, members_of
-from gemsift.features.checks import canonical, checked_classes, checked_matrix
+from gemsift.compute.blocks import map_items, threads
+from gemsift.compute.sparse import any_product
+from gemsift.features.checks import canonical, checked_classes, checked_matrix, checked_seed
 from gemsift.features.lsi import LSI
 
 
@@ -43,24 +45,30 @@ class CategoryLSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClassifierM
     def fit(self, X: Any, y: Any) -> "CategoryLSI":
         """Learn each class's axes from its rows of a sparse or dense (n_documents, n_features) matrix."""
         X, classes, labels = checked_classes(self, X, y)
-        spaces = (LSI(self.n_components, random_state=self.random_state, n_jobs=self.n_jobs) for _ in classes)
+        # A generator of random numbers is read here, so that no seed depends on which thread comes first.
+        seeds = [checked_seed(self.random_state) for _ in classes]
+        spaces = [LSI(self.n_components, random_state=seed).set_output(transform="default") for seed in seeds]
         members = members_of(labels, len(classes))
-        self.spaces_ = [
-            space.set_output(transform="default").fit(X[rows])
-            for space, rows in zip(spaces, members, strict=True)
-        ]
+        # The largest start first, so that the threads end together.
+        order = np.argsort([-len(rows) for rows in members])
+        with threads(self.n_jobs):
+            map_items(lambda at: spaces[at].fit(X[members[at]]), order)
+        self.spaces_ = spaces
         self.classes_ = classes
         return self
 
     def transform(self, X: Any) -> Floats:
         """The documents' coordinates in each class's space, side by side in the order of `classes_`."""
         X = self._checked(X)
-        return np.hstack([space.transform(X) for space in self.spaces_])
+        axes = np.hstack([space.components_.T for space in self.spaces_], dtype=X.dtype)
+        with threads(self.n_jobs):
+            return any_product(X, axes)
 
     def similarity(self, X: Any) -> Floats:
         """(n_documents, n_classes) the cosine between each document and each space; 0 for an all-zero row."""
         X = self._checked(X)
-        held = np.column_stack([row_norms(space.transform(X)) for space in self.spaces_])
+        with threads(self.n_jobs):
+            held = np.column_stack([row_norms(space.transform(X)) for space in self.spaces_])
         lengths = row_norms(canonical(X))
         return np.minimum(held / np.where(lengths > 0, lengths, 1)[:, None], 1)
 
