@@ -86,7 +86,8 @@ def divide(data: Directions, k: int, seed: int, restarts: int = RESTARTS) -> Div
 
 def _bisect(data: Directions, seed: int, restarts: int, members: Ints) -> _Split:
     """The best two halves found."""
-    (group, columns), search = data.part(members), Search(restarts=restarts)
+    group, columns = data.part(members) if len(members) < len(data) else (data, np.arange(data.rows.shape[1]))
+    search = Search(restarts=restarts)
     if len(members) > 2 * _SAMPLE_ROWS:
         sample, used = group.part(np.arange(_SAMPLE_ROWS))
         seeds = np.zeros((2, len(columns)))
