@@ -17,6 +17,7 @@ from gemsift.reading.decoding import Decoder
 from gemsift.reading.delimited import read_delimited, read_lines
 from gemsift.reading.json_text import looks_like_json, read_json
 from gemsift.reading.limits import check_shape
+from gemsift.reading.margins import without_margins
 from gemsift.reading.records import Records, make_records
 from gemsift.reading.streams import peek, whole, whole_lines
 from gemsift.reading.workbooks import read_workbook
@@ -53,7 +54,7 @@ def read_chunks(chunks: Iterable[bytes], source: str, file: Path | None = None) 
     """As `read_content`, holding few chunks at a time. Parquet needs the `file` that they come from."""
     (first, more, chunks), suffix = peek(chunks), format_suffix(source)
     if is_workbook(first, source):
-        return read_workbook(whole(chunks, source), source)
+        return without_margins(read_workbook(whole(chunks, source), source))
     if more and first.startswith(b"PAR1") and file and _is_parquet(file):
         return _read_parquet(file, source)
     if (first and suffix in _PARQUET) or first.startswith(b"PAR1"):
@@ -72,10 +73,10 @@ def _read_text(chunks: Iterable[bytes], suffix: str, source: str) -> Records:
     if not more:
         chunks = [first := _without_code_fence(first)]
     if suffix in _DELIMITED:
-        return read_delimited(chunks, source)
+        return without_margins(read_delimited(chunks, source))
     if suffix == ".json" or suffix in _JSON_LINES or looks_like_json(first):
         return read_json(chunks, source, lines=suffix in _JSON_LINES)
-    return read_delimited(chunks, source, or_lines=True)
+    return without_margins(read_delimited(chunks, source, or_lines=True))
 
 
 def _without_code_fence(data: bytes) -> bytes:

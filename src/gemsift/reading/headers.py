@@ -39,6 +39,10 @@ def is_value(cell: str) -> bool:
     return _VALUE.fullmatch(cell.strip()) is not None
 
 
+def holds_values(cells: Sequence[str]) -> bool:
+    return bool(cells) and sum(map(is_value, cells)) >= _MOST * len(cells)
+
+
 def filled(row: Row) -> list[str]:
     return [cell.strip() for cell in row if cell and not cell.isspace()]
 
@@ -88,7 +92,7 @@ def _judge(rows: Sequence[Row], index: int) -> Header:
         if not cell or cell.casefold() in MISSING:
             continue
         below = filled([row[at] for row in body if at < len(row)])
-        if below and sum(map(is_value, below)) >= _MOST * len(below):
+        if holds_values(below):
             doubts += is_value(cell)
             certain |= not is_value(cell)
         elif cell in below:
