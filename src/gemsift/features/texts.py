@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from gemsift.compute.arrays import Ints
-from gemsift.compute.hashing import content_hashes
+from gemsift.compute.blocks import map_lazily
+from gemsift.compute.hashing import column_hashes, content_hashes
 from gemsift.compute.progress import Meter
 from gemsift.compute.spool import trim
 
@@ -18,6 +19,8 @@ _BLOCK_TEXTS, _BLOCK_BYTES = 10_000, 2**22
 # A row of a spool maps in its neighbours too. If rows span more bytes than this, they are fetched so many
 # at a time, and the pages given back.
 _SPAN_BYTES, _SCATTERED_ROWS = 2**26, 256
+# What `str.strip` removes, which is four more than Polars would.
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
 class Texts(Sequence[str]):
@@ -72,10 +75,16 @@ class Texts(Sequence[str]):
         """Of each text, stripped."""
         hashes, meter = np.empty(len(self), np.uint64), Meter("Looking for copies", len(self))
         # Sending a text to a cluster would cost as much as hashing it here.
-        for block in self.blocks():
-            hashes[block] = content_hashes(map(str.encode, map(str.strip, self[block])))
+        blocks = self.blocks()
+        for block, own in zip(blocks, map_lazily(self._hashes, blocks), strict=True):
+            hashes[block] = own
             meter.reach(block.stop)
         return hashes
+
+    def _hashes(self, block: slice) -> Ints:
+        if isinstance(self.source, pl.Series) and self._rows is None:
+            return column_hashes(self.source[block].str.strip_chars(_SPACES))
+        return content_hashes(map(str.encode, map(str.strip, self[block])))
 
     @cached_property
     def _mean_bytes(self) -> float:
