@@ -7,7 +7,7 @@ from gemsift.clustering.centroids import fill_groups, nearest_centres
 from gemsift.clustering.material import Material
 from gemsift.clustering.spherical_kmeans import spherical_kmeans
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.hashing import sparse_row_hashes
+from gemsift.compute.row_hashes import sparse_row_hashes
 from gemsift.compute.sparse import sparse_product
 from gemsift.features.svd import truncated_svd
 from gemsift.features.weighting import document_frequencies, smoothed_idf, tfidf

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,8 +12,6 @@ from gemsift.compute.blake import blake2b
 if TYPE_CHECKING:
     import polars as pl
 
-# Odd, with its bits well mixed, so that a column's number reaches all 64.
-_SPREAD = np.uint64(0x9E3779B97F4A7C15)
 # Records whose bytes are laid end to end at a time.
 _RUN_RECORDS = 2**14
 
@@ -30,13 +28,6 @@ def column_hashes(texts: "pl.Series") -> Ints:
     import polars as pl  # Estimators on matrices need not wait for it.
 
     return blake2b(texts.str.join("").cast(pl.Binary).item(), texts.str.len_bytes().to_numpy())
-
-
-def sparse_row_hashes(rows: Any, seed: int = 0, dtype: type = np.float64) -> Ints:
-    """A 64-bit hash of each row of a CSR matrix with no repeated column or stored zero, at this precision."""
-    values = rows.data.astype(dtype, copy=False).astype(np.float64, copy=False).view(np.uint64)
-    entries = scramble(values ^ rows.indices.astype(np.uint64) * _SPREAD, seed)
-    return np.diff(np.append(np.uint64(0), np.cumsum(entries))[rows.indptr])
 
 
 def scramble(values: Ints, seed: int = 0) -> Ints:

@@ -8,10 +8,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from gemsift.compute.arrays import Floats, Ints, offsets_of, ranges
-from gemsift.compute.hashing import sparse_row_hashes
 from gemsift.compute.jit import kernel
 from gemsift.compute.pace import paced
 from gemsift.compute.remote import map_threaded
+from gemsift.compute.row_hashes import sparse_row_hashes
 from gemsift.compute.sparse import count_matrix
 from gemsift.language.detection import detect_languages
 from gemsift.language.numbering import rank_lines

@@ -17,8 +17,8 @@ from gemsift.clustering.gem.sampling import distinct_rows
 from gemsift.clustering.gem.search import STARTS
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.blocks import threads
-from gemsift.compute.hashing import sparse_row_hashes
 from gemsift.compute.remote import distributed
+from gemsift.compute.row_hashes import sparse_row_hashes
 from gemsift.compute.sparse import any_product
 from gemsift.errors import InputError
 from gemsift.features.checks import (
