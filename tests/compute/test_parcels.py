@@ -1,16 +1,14 @@
 import pickle
 import threading
-from hashlib import blake2b
 
 import numpy as np
 import polars as pl
 import pytest
 from scipy import sparse
 
-from gemsift.compute import blake, spool
+from gemsift.compute import spool
 from gemsift.compute.batches import Batches
 from gemsift.compute.blocks import thread_count, threads
-from gemsift.compute.hashing import column_hashes, content_hashes
 from gemsift.compute.pace import meanwhile
 from gemsift.compute.parcels import pack, unpack
 
@@ -56,22 +54,6 @@ def test_tables_arrive_equal(table, monkeypatch):
 def test_a_selection_leaves_the_other_rows_text_behind(table):
     some = table["text"].gather(np.arange(1, 6000, 19))
     assert sum(map(len, pack(some))) < 2 * len(pickle.dumps(some.to_list()))
-
-
-@pytest.mark.parametrize("many", [0, 10**9])
-def test_hashes_are_blake2b_whoever_computes_them(monkeypatch, many):
-    monkeypatch.setattr(blake, "_MANY_RECORDS", many)
-    generator = np.random.default_rng(0)
-    records = [generator.bytes(size) for size in generator.permutation([*range(520), 0, 0, 30_000])]
-    expected = [int.from_bytes(blake2b(own, digest_size=8).digest(), "little") for own in records]
-    assert content_hashes(iter(records)).tolist() == expected
-    assert content_hashes([]).tolist() == []
-    texts = ["", "a", "né " * 100, "\0", "語" * 43]
-    for some in (texts, texts[:1], []):
-        found = column_hashes(pl.Series(some, dtype=pl.String))
-        assert found.tolist() == content_hashes(map(str.encode, some)).tolist()
-    with pytest.raises(ValueError, match="do not add up"):
-        blake.blake2b(b"abc", [1, 5])
 
 
 def test_batches_keep_the_order_grow_to_the_pace_and_end_singly():

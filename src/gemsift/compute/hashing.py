@@ -1,33 +1,20 @@
 """Hashes of content. They choose and order samples, so that row order never affects a result."""
 
 from collections.abc import Iterable
-from itertools import islice
-from typing import TYPE_CHECKING
+from hashlib import blake2b
 
 import numpy as np
 
 from gemsift.compute.arrays import Ints
-from gemsift.compute.blake import blake2b
-
-if TYPE_CHECKING:
-    import polars as pl
-
-# Records whose bytes are laid end to end at a time.
-_RUN_RECORDS = 2**14
 
 
 def content_hashes(records: Iterable[bytes]) -> Ints:
     """A 64-bit hash of each record, the same on every platform."""
-    rest = iter(records)
-    runs = iter(lambda: list(islice(rest, _RUN_RECORDS)), [])
-    return np.concatenate([blake2b(b"", []), *(blake2b(b"".join(run), list(map(len, run))) for run in runs)])
-
-
-def column_hashes(texts: "pl.Series") -> Ints:
-    """The `content_hashes` of a block of texts with no nulls, in UTF-8, without making an object of each."""
-    import polars as pl  # Estimators on matrices need not wait for it.
-
-    return blake2b(texts.str.join("").cast(pl.Binary).item(), texts.str.len_bytes().to_numpy())
+    fresh, digests = blake2b(digest_size=8).copy, []
+    for record in records:
+        (state := fresh()).update(record)  # A copy is made in half the time of a new one.
+        digests.append(state.digest())
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def scramble(values: Ints, seed: int = 0) -> Ints:

@@ -9,8 +9,7 @@ import numpy as np
 import polars as pl
 
 from gemsift.compute.arrays import Ints
-from gemsift.compute.blocks import map_lazily
-from gemsift.compute.hashing import column_hashes, content_hashes
+from gemsift.compute.hashing import content_hashes
 from gemsift.compute.progress import Meter
 from gemsift.compute.spool import trim
 
@@ -75,15 +74,14 @@ class Texts(Sequence[str]):
         """Of each text, stripped."""
         hashes, meter = np.empty(len(self), np.uint64), Meter("Looking for copies", len(self))
         # Sending a text to a cluster would cost as much as hashing it here.
-        blocks = self.blocks()
-        for block, own in zip(blocks, map_lazily(self._hashes, blocks), strict=True):
-            hashes[block] = own
+        for block in self.blocks():
+            hashes[block] = self._hashes(block)
             meter.reach(block.stop)
         return hashes
 
     def _hashes(self, block: slice) -> Ints:
         if isinstance(self.source, pl.Series) and self._rows is None:
-            return column_hashes(self.source[block].str.strip_chars(_SPACES))
+            return content_hashes(self.source[block].str.strip_chars(_SPACES).cast(pl.Binary).to_list())
         return content_hashes(map(str.encode, map(str.strip, self[block])))
 
     @cached_property

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.compute.arrays import Floats, Ints, offsets_of
+from gemsift.compute.arrays import Floats, Ints
 from gemsift.features.weighting import document_frequencies, smoothed_idf, term_counts, tfidf
 from gemsift.language.terms import Terms
 
@@ -59,11 +59,14 @@ def commonest_columns(counts: csr_matrix, least: int) -> tuple[Ints, Floats]:
 def _counts(terms: Terms, columns: dict[str, int]) -> csr_matrix:
     if not _HAN.search("".join(terms.stems)):
         return term_counts(terms, columns)
-    parts = [
-        [columns[part] for part in dict.fromkeys([stem, *_HAN.findall(stem)]) if part in columns]
-        for stem in terms.stems
+    known = [(at, columns[stem]) for at, stem in enumerate(terms.stems) if stem in columns]
+    known += [
+        (at, columns[part])
+        for at, stem in enumerate(terms.stems)
+        if len(stem) > 1 and not stem.isascii()
+        for part in dict.fromkeys(_HAN.findall(stem))
+        if part in columns
     ]
-    indices = np.array([column for stem in parts for column in stem], np.int32)
-    indptr = offsets_of([len(stem) for stem in parts])
-    spread = csr_matrix((np.ones(len(indices), np.float32), indices, indptr), (len(parts), len(columns)))
+    cells = np.array(known, np.int32).reshape(-1, 2).T
+    spread = csr_matrix((np.ones(len(known), np.float32), tuple(cells)), (len(terms.stems), len(columns)))
     return term_counts(terms) @ spread

@@ -9,7 +9,7 @@ import polars as pl
 
 from gemsift.classification.splits import thinned
 from gemsift.compute.arrays import Flags, Floats, Ints, first_few
-from gemsift.compute.hashing import column_hashes, scramble
+from gemsift.compute.hashing import content_hashes, scramble
 from gemsift.compute.long_tables import table_hashes
 from gemsift.compute.pace import paced
 from gemsift.compute.remote import map_threaded
@@ -104,7 +104,7 @@ def _marks(_: None, texts: pl.Series) -> Any:
     letters = texts.str.to_lowercase().str.replace_all(r"[^\p{L}\p{N}\p{M}]+", "").str.normalize("NFKC")
     marks = np.empty(len(texts), _MARKS)
     marks["letters"] = letters.str.len_chars().to_numpy()
-    marks["plain"], marks["exact"] = column_hashes(letters), column_hashes(texts)
+    marks["plain"], marks["exact"] = (content_hashes(own.cast(pl.Binary)) for own in (letters, texts))
     return marks
 
 
