@@ -60,5 +60,5 @@ def test_documents_that_share_no_word(method):
 
 
 def test_it_is_in_the_help_and_the_manual(method):
-    assert method in command.__annotations__["method"].__metadata__[0].help
+    assert method in next(option.help for option in command.params if option.name == "method")
     assert f"`{method}`" in (Path(__file__).parents[2] / "docs" / "choosing.md").read_text()

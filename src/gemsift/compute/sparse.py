@@ -53,18 +53,6 @@ def _product(indptr: Ints, indices: Ints, data: Floats, right: Floats) -> Floats
     return product
 
 
-def inner_products(few: Any, many: Any) -> Floats:
-    """`few @ many.T` as a dense array, for two dense or two valid CSR matrices of one width."""
-    if not issparse(few):
-        return few @ many.T
-    if few.shape[1] != many.shape[1]:
-        raise ValueError(f"Cannot multiply rows of shapes {few.shape} and {many.shape}.")
-    products = np.zeros((few.shape[0], many.shape[0]), np.result_type(few.dtype, many.dtype))
-    columns = few.tocsc()
-    _scatter(many.indptr, many.indices, many.data, columns.indptr, columns.indices, columns.data, products)
-    return products
-
-
 def check_indices(matrix: Any) -> Any:
     """The same matrix. scikit-learn lets bad indices through, and the kernels check no bounds."""
     if issparse(matrix):
@@ -138,15 +126,3 @@ def _multiply(indptr: Ints, indices: Ints, data: Floats, right: Floats, product:
             a, p = right[indices[rest]], data[rest]
             for column in range(len(out)):
                 out[column] += p * a[column]
-
-
-@kernel
-def _scatter(
-    indptr: Ints, indices: Ints, data: Floats, starts: Ints, holders: Ints, values: Floats, products: Floats
-) -> None:
-    """Add to `products` (few, many) those of the many CSR rows with the few, which come as CSC."""
-    for row in range(len(indptr) - 1):
-        for at in range(np.uint64(indptr[row]), np.uint64(indptr[row + 1])):
-            column, value = np.uint32(indices[at]), data[at]
-            for place in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
-                products[np.uint32(holders[place]), row] += value * values[place]
