@@ -41,7 +41,7 @@ def commands_of(page):
     return [line for line in runnable if not re.search(r"INPUT|INDEX|FILE|--model|--scheduler", line)]
 
 
-@pytest.mark.parametrize("page", filter(commands_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(commands_of, PAGES)], ids=lambda page: page.name)
 def test_the_command_examples_run(page, tmp_path):
     script = "\n".join(commands_of(page))
     if "--entities" in script and not find_spec("en_core_web_sm"):

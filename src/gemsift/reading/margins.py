@@ -81,6 +81,6 @@ def _is_total(table: pl.DataFrame) -> bool:
 
 def _ends_in_sum(cells: pl.Series) -> bool:
     values = parse_numbers(Tally(cells), Field(cells.name, NUMBER), learn=True).column.values
-    return np.count_nonzero(np.abs(values) > 0) > 2 and bool(
+    return bool(np.count_nonzero(np.abs(values) > 0) > 2) and bool(
         np.isclose(np.nansum(values[:-1]), values[-1], rtol=_ROUNDING, atol=0)
     )
