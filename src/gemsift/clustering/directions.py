@@ -9,7 +9,6 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from scipy.sparse import csr_matrix, issparse
 
-from gemsift.clustering.spherical_moves import LANES
 from gemsift.compute.arrays import Floats, Ints, offsets_of
 from gemsift.compute.cuts import csr_of
 from gemsift.compute.jit import kernel
@@ -58,12 +57,12 @@ class Directions:
         return Directions(rows, weights[members], rows, np.arange(len(members))), columns
 
     def sums(self, labels: Ints, count: int) -> Floats:
-        """A `padded_table` of each group's weighted sum: `count` columns for each row of `labels`.
+        """An `aligned_table` of each group's weighted sum: `count` columns for each row of `labels`.
 
         Labels must be from 0 to count - 1.
         """
         labels = labels.reshape(len(labels) if labels.ndim > 1 else 1, len(self))
-        sums = padded_table(self.rows.shape[1], len(labels) * count)
+        sums = aligned_table(self.rows.shape[1], len(labels) * count)
         _add_rows(*self.arrays, labels, sums)
         return sums
 
@@ -75,9 +74,9 @@ class Directions:
         return spread
 
 
-def padded_table(rows: int, width: int) -> Floats:
-    """Zeros that start on a line of the processor's cache. `LANES` values may be read from any of them on."""
-    memory = np.zeros(rows * width + LANES + _LINE_BYTES // 8)
+def aligned_table(rows: int, width: int) -> Floats:
+    """Zeros that start on a line of the processor's cache."""
+    memory = np.zeros(rows * width + _LINE_BYTES // 8)
     start = -memory.ctypes.data % _LINE_BYTES // 8
     return memory[start : start + rows * width].reshape(rows, width)
 

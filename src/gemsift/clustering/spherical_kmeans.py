@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from gemsift.clustering.directions import Directions, directions_of, nearest, padded_table
+from gemsift.clustering.directions import Directions, aligned_table, directions_of, nearest
 from gemsift.clustering.material import Found, Material
-from gemsift.clustering.spherical_moves import LANES
 from gemsift.clustering.spherical_passes import Passes, bare, coherence_of
 from gemsift.clustering.spherical_runs import Runs, drawn_seeds, first_labels
 from gemsift.compute.arrays import Floats, Ints, unit_rows
@@ -22,6 +21,8 @@ from gemsift.compute.remote import is_distributed, keep
 STARTS = ("k-means++", "random")
 # With fewer stored values times groups, threads would spend more time waiting for each other than they save.
 _THREADED_WORK = 1 << 17
+# A table of so many columns costs little more than one of two, so restarts share it.
+_SHARED_COLUMNS = 16
 
 # A run's coherence, its passes and its labels.
 _Outcome = tuple[float, int, Ints]
@@ -88,7 +89,9 @@ def _by_moves(data: Directions, k: int, search: Search, draws: Floats) -> tuple[
         passes, labels = 0, _starts(data, k, search, draws)[0]
     else:
         with threads(1 if data.rows.nnz * k < _THREADED_WORK else None):
-            size = 1 if is_distributed() else max(1, min(LANES // k, -(-len(draws) // thread_count())))
+            size = (
+                1 if is_distributed() else max(1, min(_SHARED_COLUMNS // k, -(-len(draws) // thread_count())))
+            )
             batches = keep(draws[first : first + size] for first in range(0, len(draws), size))
             outcomes = batches.map(_vary, (bare(data, slice(0, len(data))), k, search))
         _, passes, labels = max(outcomes, key=lambda outcome: outcome[0])
@@ -120,7 +123,7 @@ def _starts(data: Directions, k: int, search: Search, draws: Floats) -> Ints:
     if isinstance(search.init, str):
         seeds = drawn_seeds(data, draws, by_distance=not search.is_random)
     else:
-        seeds = padded_table(data.rows.shape[1], k)
+        seeds = aligned_table(data.rows.shape[1], k)
         seeds[:] = search.init.T
     return first_labels(data, seeds, k)
 

@@ -1,26 +1,17 @@
 """The loops of spherical k-means over unit CSR rows: drawing seeds, first labels, and single moves.
 
-Each multiplies one row at a time by a `padded_table`, whose columns are seeds or the groups' sums. A few
+Each multiplies one row at a time by a table, whose columns are seeds or the groups' sums. A few
 columns cost no more than one, so several runs share a table, k columns each. No run affects another.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
-from numba.core import cgutils, types
-from numba.extending import intrinsic
 
 from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.compute.jit import kernel
+from gemsift.compute.lanes import multiply_row
 
-#: The most values of a table's row that are read at once.
-LANES = 16
 # A gain below this share of the two groups' lengths is rounding, and would move a row back and forth.
 _ROUNDING = 1e-13
-
-_intrinsic: Callable[[Any], Any] = intrinsic
 
 
 @kernel
@@ -43,7 +34,7 @@ def draw_seeds(
     (Arthur and Vassilvitskii, 2007). Those few stand in the table `trials`, which starts and ends at 0.
     """
     count, most = len(pool), trials.shape[1]
-    distances, odds, dots = np.full(count, 2.0), np.empty(count), np.empty(most + LANES)
+    distances, odds, dots = np.full(count, 2.0), np.empty(count), np.empty(most)
     remaining, drawn = np.empty((most, count)), np.empty(most, np.int64)
     for place in range(len(draws)):
         total, tries, best, least, last = 0.0, most if place else 1, 0, np.inf, -1
@@ -56,7 +47,7 @@ def draw_seeds(
             drawn[trial] = min(np.searchsorted(odds, draws[place, trial] * total, "right"), last)
             _write(indptr, indices, values, pool[drawn[trial]], 1.0, trials, trial)
         for at in range(count if by_distance else 0):
-            _multiply(indices, values, indptr[pool[at]], indptr[pool[at] + 1], trials, dots)
+            multiply_row(indices, values, indptr[pool[at]], indptr[pool[at] + 1], trials, dots)
             for trial in range(tries):
                 remaining[trial, at] = min(max(1 - dots[trial], 0.0), distances[at])
         for trial in range(tries):
@@ -83,9 +74,9 @@ def _write(
 @kernel
 def label_rows(indptr: Ints, indices: Ints, values: Floats, seeds: Floats, labels: Ints) -> None:
     """Fill (runs, rows) `labels` with the nearest seeds. Rows that share no word with any are dealt out."""
-    k, dots = seeds.shape[1] // len(labels), np.empty(seeds.shape[1] + LANES)
+    k, dots = seeds.shape[1] // len(labels), np.empty(seeds.shape[1])
     for row in range(labels.shape[1]):
-        _multiply(indices, values, indptr[row], indptr[row + 1], seeds, dots)
+        multiply_row(indices, values, indptr[row], indptr[row + 1], seeds, dots)
         for run in range(len(labels)):
             best, most, shared = 0, -np.inf, False
             for seed in range(k):
@@ -117,11 +108,11 @@ def move_rows(
     all but the share `doubt` of what it adds to its own.
     """
     one, k = np.uint64(1), np.uint64(len(squares) // len(labels))
-    dots, lengths = np.empty(len(squares) + LANES), np.sqrt(squares)
+    dots, lengths = np.empty(len(squares)), np.sqrt(squares)
     for visit in range(len(visits)):
         row = np.uint64(visits[visit])
         start, end, weight = indptr[row], indptr[row + one], weights[row]
-        _multiply(indices, values, start, end, sums, dots)
+        multiply_row(indices, values, start, end, sums, dots)
         for run in range(len(labels)):
             first = np.uint64(run) * k
             own = first + np.uint64(labels[run, row])
@@ -151,48 +142,3 @@ def move_rows(
                 lengths[own], lengths[best] = np.sqrt(without), np.sqrt(grown)
                 sizes[own], sizes[best], labels[run, row] = sizes[own] - 1, sizes[best] + 1, best - first
                 gained[run] += most - loss
-
-
-@_intrinsic
-def _multiply(_typing: Any, indices: Any, values: Any, start: Any, end: Any, table: Any, dots: Any) -> Any:
-    """Set `dots` to the product of a row's stored values with a `padded_table`, and up to `LANES` more.
-
-    Numba would keep so short a row of sums in memory. Here they stay in one vector register.
-    """
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        columns, data, right, out = (
-            context.make_array(signature.args[at])(context, builder, arguments[at]) for at in (0, 1, 4, 5)
-        )
-        width = builder.extract_value(right.shape, 1)
-
-        def stretch(lanes: int, first: Any) -> None:
-            vector = ir.VectorType(ir.DoubleType(), lanes)
-            total = cgutils.alloca_once_value(builder, vector([0.0] * lanes))
-            with cgutils.for_range(builder, arguments[3], arguments[2]) as loop:
-                column, value = (builder.load(builder.gep(own.data, [loop.index])) for own in (columns, data))
-                place = builder.add(builder.mul(builder.zext(column, width.type), width), first)
-                source = builder.bitcast(builder.gep(right.data, [place]), vector.as_pointer())
-                single = builder.insert_element(vector(None), value, cgutils.int32_t(0))
-                spread = builder.shuffle_vector(single, single, ir.VectorType(cgutils.int32_t, lanes)(None))
-                term = builder.fmul(spread, builder.load(source, align=8))
-                builder.store(builder.fadd(builder.load(total), term), total)
-            target = builder.bitcast(builder.gep(out.data, [first]), vector.as_pointer())
-            builder.store(builder.load(total), target, align=8)
-
-        def cover(lanes: int, *wider: int) -> None:
-            """By the fewest lanes that hold a row of the table, or else by the most, again and again."""
-            zero, step = width.type(0), width.type(lanes)
-            if wider:
-                with builder.if_else(builder.icmp_signed("<=", width, step)) as (narrow, wide):
-                    with narrow:
-                        stretch(lanes, zero)
-                    with wide:
-                        cover(*wider)
-            else:
-                with cgutils.for_range_slice(builder, zero, width, step) as (first, _):
-                    stretch(lanes, first)
-
-        cover(2, 8, LANES)
-
-    return types.void(indices, values, start, end, table, dots), build

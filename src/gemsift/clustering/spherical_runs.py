@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gemsift.clustering.directions import Directions, padded_table
+from gemsift.clustering.directions import Directions, aligned_table
 from gemsift.clustering.spherical_moves import draw_seeds, label_rows, move_rows
 from gemsift.compute.arrays import Flags, Floats, Ints
 
@@ -17,7 +17,7 @@ _REVISITS = 2
 def drawn_seeds(data: Directions, draws: Floats, *, by_distance: bool) -> Floats:
     """A table of k seeds a run, from its (k + 1, tries) uniform `draws`. The last row picks its pool."""
     (runs, k, tries), width = draws[:, 1:].shape, data.rows.shape[1]
-    seeds, trials = padded_table(width, runs * k), padded_table(width, tries)
+    seeds, trials = aligned_table(width, runs * k), aligned_table(width, tries)
     size = min(max(_POOL_ROWS, _LEAST_A_SEED * k), _MOST_A_SEED * k)
     ends = np.cumsum(data.weights)
     for run, own in enumerate(draws):

@@ -18,8 +18,8 @@ def kernel(function: Function) -> Function:
     """Compile on first call, release the GIL, and cache the machine code wherever that is possible.
 
     Numba checks no bounds, so callers validate indices. Its cache notices changes to the kernel's own
-    file only, so a kernel calls no compiled function from another file. Kernels fill arrays that the
-    caller allocates, which keeps them quick to compile.
+    file only, so a kernel calls no compiled function from another file but `lanes`. Kernels fill
+    arrays that the caller allocates, which keeps them quick to compile.
     """
     # Imported here, so that a command with no kernels does not wait for Numba.
     import numba

@@ -1,10 +1,15 @@
 """Numba's cache of machine code, without the wait for its compiler."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+
+# Numba notices changes to a kernel's own file only, and this one is compiled into kernels of others.
+_SHARED = zlib.crc32(Path(__file__).with_name("lanes.py").read_bytes())
 
 
 class KernelCache(FunctionCache):
@@ -16,6 +21,9 @@ class KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any], on_miss: Callable[[], None]) -> None:
         super().__init__(function)
         self._on_miss = on_miss
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        return *super()._index_key(sig, codegen), _SHARED
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)

@@ -9,9 +9,12 @@ from gemsift.compute.arrays import Floats, Ints, offsets_of
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.dense import dense_product
 from gemsift.compute.jit import kernel
+from gemsift.compute.lanes import multiply_row
 
 # Stored values a block: enough work to hide the cost of a thread's call.
 _BLOCK_VALUES = 1 << 16
+# A product with fewer columns is quicker, so its blocks hold more values.
+_WIDE = 24
 
 
 def count_matrix(ids: Ints, offsets: Ints, columns: Ints, width: int) -> csr_matrix:
@@ -44,12 +47,13 @@ def _product(indptr: Ints, indices: Ints, data: Floats, right: Floats) -> Floats
     right = np.ascontiguousarray(right)
     indptr, indices = indptr.astype(np.int64), indices.astype(np.int32, copy=False)
     data = data.astype(right.dtype, copy=False)
-    product = np.zeros((len(indptr) - 1, right.shape[1]), right.dtype)
+    product = np.empty((len(indptr) - 1, right.shape[1]), right.dtype)
 
     def multiply(rows: slice) -> None:
         _multiply(indptr[rows.start : rows.stop + 1], indices, data, right, product[rows])
 
-    map_blocks(multiply, len(product), max(1, len(product) * _BLOCK_VALUES // max(indptr[-1], 1)))
+    values = _BLOCK_VALUES * max(1, _WIDE // max(right.shape[1], 1))
+    map_blocks(multiply, len(product), max(1, len(product) * values // max(int(indptr[-1]), 1)))
     return product
 
 
@@ -112,17 +116,5 @@ def _count(
 
 @kernel
 def _multiply(indptr: Ints, indices: Ints, data: Floats, right: Floats, product: Floats) -> None:
-    """Add CSR rows times `right` to `product`, four stored values at a time to save passes over the row."""
     for row in range(len(indptr) - 1):
-        out, at, end = product[row], indptr[row], indptr[row + 1]
-        while at + 4 <= end:
-            a, b = right[indices[at]], right[indices[at + 1]]
-            c, d = right[indices[at + 2]], right[indices[at + 3]]
-            p, q, r, s = data[at], data[at + 1], data[at + 2], data[at + 3]
-            for column in range(len(out)):
-                out[column] += p * a[column] + q * b[column] + r * c[column] + s * d[column]
-            at += 4
-        for rest in range(at, end):
-            a, p = right[indices[rest]], data[rest]
-            for column in range(len(out)):
-                out[column] += p * a[column]
+        multiply_row(indices, data, indptr[row], indptr[row + 1], right, product[row])
