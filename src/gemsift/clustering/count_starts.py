@@ -52,12 +52,3 @@ def best_groups(scores: Floats) -> Ints:
 def one_hot(labels: Ints, k: int) -> Floats:
     """(rows, k) memberships of 0 and 1. A row labelled -1 has none."""
     return (labels[:, None] == np.arange(k)).astype(np.float64)
-
-
-def softmax(scores: Floats) -> tuple[Floats, Floats]:
-    """Each row's exponentials as shares, and the log of their sum. SciPy would take them twice."""
-    tops = scores.max(axis=1, keepdims=True)
-    shares = np.exp(scores - tops)
-    totals = shares.sum(axis=1, keepdims=True)
-    shares /= totals
-    return shares, (tops + np.log(totals))[:, 0]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr
 
-from gemsift.clustering.count_starts import softmax
-from gemsift.compute.arrays import Floats
+from gemsift.compute.arrays import Floats, softmax
 from gemsift.compute.jit import kernel
 
 # Keeps a quadratic strictly concave when every membership in it is 1.

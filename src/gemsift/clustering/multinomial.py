@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from gemsift.clustering.count_starts import best_groups, document_start, one_hot, softmax
+from gemsift.clustering.count_starts import best_groups, document_start, one_hot
 from gemsift.clustering.material import Found, Material
-from gemsift.compute.arrays import Floats
+from gemsift.compute.arrays import Floats, softmax
 from gemsift.compute.sparse import sparse_product
 
 # Of 0.01, 0.1 and 1, this suits both news articles and one-line titles.

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from gemsift.clustering.centroids import keep_groups
-from gemsift.compute.arrays import Floats, Ints, squared_lengths, sums_of
+from gemsift.compute.arrays import Floats, Ints, softmax, squared_lengths, sums_of
 from gemsift.compute.dense import dense_product, gram
 from gemsift.compute.sparse import group_sums, sparse_product
 from gemsift.features.space import Features
@@ -49,7 +49,7 @@ class Rule:
 
     def chances(self, scores: Floats) -> Floats:
         """(documents, groups) the chance that a document with these scores is in each."""
-        return softmax(scores * np.float32(self.sharpness))
+        return beliefs_of(scores * np.float32(self.sharpness))
 
     def cosines(self, vectors: Floats, labels: Ints) -> Floats:
         """Each document's cosine with the centre of its group."""
@@ -68,7 +68,7 @@ def refine(
     bias = np.where(np.bincount(labels, minlength=count) > 0, bias, -np.inf).astype(np.float32)
     shares = (1 / np.asarray(graph.sum(axis=1))).astype(np.float32)
     for _ in range(_ROUNDS):
-        beliefs = softmax(left_out_scores(features, labels, count) + bias)
+        beliefs = beliefs_of(left_out_scores(features, labels, count) + bias)
         votes = beliefs + _NEIGHBOUR_WEIGHT * shares * sparse_product(graph, beliefs)
         previous, labels = labels, keep_groups(settle(votes.argmax(axis=1)), labels, count)
         if np.array_equal(previous, labels):
@@ -146,11 +146,12 @@ def _fit_terms(weights: csr_matrix, labels: Ints, count: int) -> tuple[Floats, F
 
 def _sharpness(scores: Floats, observed: Floats) -> float:
     """The multiplier under which the scores best predict the groups of each document's neighbours."""
-    fits = [(observed * np.log(softmax(scores * np.float32(value)) + 1e-6)).sum() for value in _SHARPNESSES]
+    fits = [
+        (observed * np.log(beliefs_of(scores * np.float32(value)) + 1e-6)).sum() for value in _SHARPNESSES
+    ]
     return float(_SHARPNESSES[np.argmax(fits)])
 
 
-def softmax(scores: Floats) -> Floats:
+def beliefs_of(scores: Floats) -> Floats:
     # The floor keeps the products clear of subnormal numbers, which are very slow.
-    powers = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))
-    return powers / powers.sum(axis=1, keepdims=True)
+    return softmax(scores, -40)[0]

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags
 
 from gemsift.clustering.groups import Graph
-from gemsift.clustering.rule import left_out_scores, refine, softmax
+from gemsift.clustering.rule import beliefs_of, left_out_scores, refine
 from gemsift.compute.arrays import Flags, Floats, Ints, unit_rows
 from gemsift.compute.blocks import map_items
 from gemsift.compute.dense import dense_product
@@ -65,12 +65,12 @@ def cover(graph: Graph, seeds: Flags, fixed: Ints, bias: Floats) -> Ints:
                 seeds.any(axis=1, keepdims=True), seeds * np.float32(1 if even else _EXAMPLE_WEIGHT), shares
             )
             centres = np.ascontiguousarray(unit_rows(shares.T @ features.vectors).T)
-            beliefs = softmax(dense_product(features.vectors, centres) * np.float32(_SOFTNESS) + bias)
+            beliefs = beliefs_of(dense_product(features.vectors, centres) * np.float32(_SOFTNESS) + bias)
             shares = _shares(beliefs + 2 * sparse_product(steps, beliefs), even)
         labels = np.where(fixed < 0, shares.argmax(axis=1), fixed)
         labels = refine(features, labels, graph.links, lambda new: np.where(fixed < 0, new, fixed), bias)
         scores = left_out_scores(features, labels, seeds.shape[1])
-        chances = (softmax(scores / 2) * seeds).sum(axis=1)[seeds.any(axis=1)]
+        chances = (beliefs_of(scores / 2) * seeds).sum(axis=1)[seeds.any(axis=1)]
         return _FIT_WEIGHT * scores[np.arange(len(labels)), labels].mean() + np.log(
             chances + 0.01
         ).sum(), labels

@@ -25,6 +25,18 @@ def squared_lengths(rows: Any) -> Floats:
     return np.asarray(rows.multiply(rows).sum(axis=1)).ravel()
 
 
+def softmax(scores: Floats, floor: float | None = None) -> tuple[Floats, Floats]:
+    """Each row's exponentials as shares, and the log of their sum. SciPy would take them twice.
+
+    No score counts as less than `floor` plus the row's highest.
+    """
+    tops = scores.max(axis=1, keepdims=True)
+    shares = np.exp(scores - tops if floor is None else np.maximum(scores - tops, floor))
+    totals = shares.sum(axis=1, keepdims=True)
+    shares /= totals
+    return shares, (tops + np.log(totals))[:, 0]
+
+
 def offsets_of(lengths: Any) -> NDArray[np.int64]:
     """Where each of a series of runs starts, then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

@@ -116,6 +116,11 @@ class Space:
     views: tuple[View, ...]
     axes: Floats
 
+    def preload(self) -> None:
+        """Start to load the word vectors, if they will be needed."""
+        if any(view.name == STATIC for view in self.views):
+            preload()
+
     def features(self, documents: Documents) -> Features:
         for view in self.views:
             _check(view, documents)

@@ -177,6 +177,8 @@ def assign(
     if evidence and not isinstance(opened, Classifier):
         raise InputError("--evidence needs a classifier, and this model is a clustering. Leave it out.")
     with working(checked_jobs(jobs), scheduler, client, progress):
+        if isinstance(opened, Model) and isinstance(opened.sorter, Sorter):
+            opened.sorter.space.preload()
         records = read_records(data)
         if output is not None:
             _check_output(Path(output).expanduser(), [*sources, *records.files])

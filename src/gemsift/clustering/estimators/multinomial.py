@@ -6,10 +6,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from gemsift.clustering.count_starts import best_groups, softmax
+from gemsift.clustering.count_starts import best_groups
 from gemsift.clustering.estimators.counts import CountClusterer
 from gemsift.clustering.multinomial import ALPHA, COOLING, annealing, multinomial_em
-from gemsift.compute.arrays import Floats, Ints
+from gemsift.compute.arrays import Floats, Ints, softmax
 from gemsift.compute.blocks import threads
 from gemsift.features.checks import checked_count, checked_number
 

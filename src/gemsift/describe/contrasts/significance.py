@@ -1,5 +1,6 @@
 """Tail chances that hold at small counts, and the correction for having looked at so many."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -57,10 +58,11 @@ def _deviance(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
 
 def _chance(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
     """Of exactly this table, given its margins."""
-    from scipy.special import gammaln  # Slow to import, and not needed without columns.
-
-    margins = sum(gammaln(count + 1) for count in (a + b, c + d, a + c, b + d))
-    return np.exp(margins - sum(gammaln(count + 1) for count in (a, b, c, d, a + b + c + d)))
+    counts = np.array([a + b, c + d, a + c, b + d, a, b, c, d, a + b + c + d])
+    distinct, places = np.unique(counts, return_inverse=True)
+    # SciPy's own takes longer to import than all of these tests take.
+    logs = np.array([math.lgamma(count + 1) for count in distinct.tolist()])[places]
+    return np.exp(logs[:4].sum(axis=0) - logs[4:].sum(axis=0))
 
 
 def _upper_tail(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
