@@ -20,6 +20,7 @@ def read(tmp_path, text, suffix="csv"):
         ("", "Total,,1260.75,3\n"),
         ("", ",,,\nGrand Total:,38,1260.75,-\n"),
         ("", '合计,,"1,261",\n'),
+        ("----,---,-----,------\n", ""),
         (",years,(EUR),-\n", ""),
         (",,m2,\n", "SUMME,152,,\n"),
         ("Your name?,How old?,Spent?,Member?\n" + ",".join(['"{""ImportId"":""QID1""}"'] * 4) + "\n", ""),

@@ -57,7 +57,9 @@ def _survey_rows(head: list[Row]) -> int:
 
 
 def _is_units(head: list[Row]) -> bool:
-    """Whether the first row holds only words, each above a column of numbers that never uses it."""
+    """Whether the first row holds only dashes, or only words above numbers whose columns never use them."""
+    if set("".join(filled(head[0]))) == {"-"}:
+        return True
     columns = [
         (own[0], _said(column[1:])) for column in zip(*head, strict=True) if (own := _said(column[:1]))
     ]
