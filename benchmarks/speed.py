@@ -25,11 +25,11 @@ DOWNLOAD = (
 )
 
 
-def measure(*arguments, **variables):
+def measure(*arguments, python=sys.executable, **variables):
     """Seconds and peak megabytes."""
     start = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)],
+        [python, *map(str, arguments)],
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env=os.environ | variables,
@@ -46,8 +46,14 @@ def time_gemsift(path, **variables):
 
 
 def main():
-    arguments = options(__doc__, ("bbc_news", "banking77")).parse_args()
-    measure("-c", DOWNLOAD)
+    parser = options(__doc__, ("bbc_news", "banking77"))
+    parser.add_argument(
+        "--bertopic",
+        default=sys.executable,
+        help="a Python that has it; it needs an older, slower tokenizers",
+    )
+    arguments = parser.parse_args()
+    measure("-c", DOWNLOAD, python=arguments.bertopic)
     print(f"gemsift --help: {min(measure('-m', 'gemsift', '--help')[0] for _ in range(3)):.2f} s\n")
     header(
         "set",
@@ -67,7 +73,7 @@ def main():
             ours, our_memory = statistics.median_low(
                 time_gemsift(path, NUMBA_CACHE_DIR=cache) for _ in range(5)
             )
-        theirs, their_memory = measure("-c", PEER, path)
+        theirs, their_memory = measure("-c", PEER, path, python=arguments.bertopic)
         ratios.append(theirs / ours)
         show(
             name,
