@@ -80,7 +80,7 @@ def map_items(function: Callable[[Item], Output], items: Iterable[Item]) -> list
             return [function(item) for item in work]
         with ThreadPoolExecutor(workers, initializer=_jobs.set, initargs=(1,)) as pool:
             try:
-                return [_awaited(future) for future in [pool.submit(function, item) for item in work]]
+                return [awaited(future) for future in [pool.submit(function, item) for item in work]]
             finally:
                 pool.shutdown(cancel_futures=True)
 
@@ -98,13 +98,13 @@ def map_lazily(function: Callable[[Item], Output], items: Iterable[Item]) -> Ite
             flying = deque(pool.submit(function, first.popleft()) for _ in range(len(first)))
             for item in rest:
                 flying.append(pool.submit(function, item))
-                yield _awaited(flying.popleft())
-            yield from map(_awaited, flying)
+                yield awaited(flying.popleft())
+            yield from map(awaited, flying)
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _awaited(future: Future[Output]) -> Output:
+def awaited(future: Future[Output]) -> Output:
     """Polars has the system resume an untimed wait after Ctrl-C, so that Python would not see it."""
     while not future.done():
         wait([future], _WAIT_SECONDS)

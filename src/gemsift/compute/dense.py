@@ -29,11 +29,8 @@ def gram_of(make: Callable[[slice], Floats], rows: int) -> Floats:
         own = make(block)
         return own.T @ own
 
-    first, *rest = map_blocks(part, rows, _BLOCK_ROWS) or [part(slice(0))]
-    total = first.astype(np.float64)
-    for own in rest:
-        total += own
-    return total
+    parts = map_blocks(part, rows, _BLOCK_ROWS) or [part(slice(0))]
+    return sum(parts, np.zeros(parts[0].shape))
 
 
 def principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats]:

@@ -9,13 +9,12 @@ import numpy as np
 from gemsift.compute.arrays import Floats, Ints, places_in, ranges
 from gemsift.compute.blocks import map_blocks
 from gemsift.compute.hashing import scramble
-from gemsift.compute.jit import kernel
+from gemsift.compute.row_hashes import add_cell_hashes
 
 # Enough to repay a call, and few enough to stay in the cache.
 _BLOCK_CELLS, _BLOCK_HASHES = 200_000, 32_768
 # Flags for the low bits of some thousands of keys. It fits the cache, and lets few others through.
 _SIEVE = 2**20
-_NAN, _INFINITY, _UNSIGNED = np.uint64(0x7FF8 << 48), np.uint64(0x7FF0 << 48), np.uint64(2**63 - 1)
 
 
 class Table(Protocol):
@@ -90,24 +89,10 @@ def table_hashes(table: Table) -> Ints:
     salts = scramble(np.arange(table.shape[1], dtype=np.uint64), 1)
 
     def fill(part: slice) -> None:
-        _hash(by_column(table[part]).view(np.uint64), salts, hashes[part])
+        add_cell_hashes(by_column(table[part]).view(np.uint64), salts, hashes[part])
 
     map_blocks(fill, len(hashes), block_rows(table))
     return hashes
-
-
-@kernel
-def _hash(cells: Ints, salts: Ints, hashes: Ints) -> None:
-    """Add to each row's hash its salted and scrambled cells, which are the bits of floats, by column."""
-    for a in range(len(salts)):
-        column, salt = cells[a], salts[a]
-        for i in range(len(hashes)):
-            size = column[i] & _UNSIGNED
-            bits = _NAN if size > _INFINITY else column[i] if size else size
-            mixed = (bits ^ salt) + np.uint64(0x9E3779B97F4A7C15)
-            mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-            mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-            hashes[i] += mixed ^ mixed >> np.uint64(31)
 
 
 def hash_order(hashes: Ints, seed: int) -> tuple[Ints, Ints]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from typing import TypeVar
 
-from gemsift.compute.blocks import thread_count
+from gemsift.compute.blocks import awaited, thread_count
 from gemsift.compute.progress import Meter
 
 Item = TypeVar("Item")
@@ -46,6 +46,4 @@ def meanwhile(work: Callable[[], Item]) -> Iterator[Callable[[], Item]]:
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(copy_context().run, work)
         yield future.result
-        while not wait([future], _TICK_SECONDS).done:
-            pass
-    future.result()
+        awaited(future)

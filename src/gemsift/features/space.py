@@ -1,6 +1,6 @@
 """The space that documents are grouped in: several views of them, weighted, joined and reduced."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -116,11 +116,6 @@ class Space:
     views: tuple[View, ...]
     axes: Floats
 
-    def preload(self) -> None:
-        """Start to load the word vectors, if they will be needed."""
-        if any(view.name == STATIC for view in self.views):
-            preload()
-
     def features(self, documents: Documents) -> Features:
         for view in self.views:
             _check(view, documents)
@@ -133,6 +128,12 @@ class Space:
         return Features(hstack([weights, pairs], "csr"), joined.directions(self.axes))
 
 
+def preload_views(names: Iterable[str]) -> None:
+    """Start to load what these views will need."""
+    if STATIC in names:
+        preload()
+
+
 def learn_space(
     documents: Documents, rows: Ints, names: Sequence[str], weigh: Weigh, seed: int
 ) -> tuple[Space, Features]:
@@ -140,8 +141,7 @@ def learn_space(
 
     `weigh` is shown the rows' term weights and each view of them, and returns the views' weights.
     """
-    if STATIC in names:
-        preload()
+    preload_views(names)
     vocabulary = learn_vocabulary(documents.terms, rows)
     weights = vocabulary.weights(documents.terms)
     term_axes = np.zeros((weights.shape[1], 0), np.float32)

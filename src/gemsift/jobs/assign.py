@@ -14,6 +14,7 @@ from gemsift.compute.blocks import threads
 from gemsift.compute.forks import fork_safe
 from gemsift.errors import InputError
 from gemsift.features.corpus import gather_corpus
+from gemsift.features.space import preload_views
 from gemsift.features.texts import Texts
 from gemsift.features.units import units_of
 from gemsift.jobs.classify import class_probabilities, classify, explain
@@ -178,7 +179,7 @@ def assign(
         raise InputError("--evidence needs a classifier, and this model is a clustering. Leave it out.")
     with working(checked_jobs(jobs), scheduler, client, progress):
         if isinstance(opened, Model) and isinstance(opened.sorter, Sorter):
-            opened.sorter.space.preload()
+            preload_views(view.name for view in opened.sorter.space.views)
         records = read_records(data)
         if output is not None:
             _check_output(Path(output).expanduser(), [*sources, *records.files])

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gemsift.compute.forks import fork_safe
-from gemsift.features.encoders import STATIC
-from gemsift.features.static import preload
+from gemsift.features.space import preload_views
 from gemsift.jobs.assign import Model
 from gemsift.jobs.documents import group_documents
 from gemsift.jobs.guiding.linking import Linked, open_guide
@@ -114,8 +113,8 @@ def cluster(
 
     with working(workers, scheduler, client, progress):
         progress("Reading")
-        if STATIC in settings.views and not named.use:
-            preload()  # Reading leaves a core idle.
+        if not named.use:
+            preload_views(settings.views)  # Reading leaves a core idle.
         read = read_records(with_paths(data), skip=folder)
         if folder is not None:
             check_folder(folder, read.files)

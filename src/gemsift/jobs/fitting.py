@@ -13,10 +13,8 @@ from gemsift.compute.arrays import Flags, Floats, Ints
 from gemsift.errors import InputError
 from gemsift.features.corpus import Corpus, Wholes
 from gemsift.features.documents import Documents, Preparation, learn_preparation
-from gemsift.features.encoders import STATIC
 from gemsift.features.keywords import Keywords
-from gemsift.features.space import Features, Space, learn_space
-from gemsift.features.static import preload
+from gemsift.features.space import Features, Space, learn_space, preload_views
 from gemsift.jobs.request import Progress, Settings
 from gemsift.language.answers import REASONS
 from gemsift.results.model import BLOCK_DOCUMENTS, Block, Settle, Sorter, Verdicts
@@ -109,8 +107,7 @@ def represent(
 ) -> Represented:
     """The corpus holds sentences if it has `wholes`. Every `needed` document is learned from."""
     progress("Counting words")
-    if STATIC in settings.views:
-        preload()
+    preload_views(settings.views)
     block = slice(BLOCK_DOCUMENTS)
     records = None if wholes is None else wholes.texts[:_WHOLES]
     preparation, sample = learn_preparation(*corpus.part(block), settings.wording, records)

@@ -60,10 +60,10 @@ def _is_units(head: list[Row]) -> bool:
     """Whether the first row holds only dashes, or only words above numbers whose columns never use them."""
     if set("".join(filled(head[0]))) == {"-"}:
         return True
-    columns = [
+    columns = (
         (own[0], _said(column[1:])) for column in zip(*head, strict=True) if (own := _said(column[:1]))
-    ]
-    return bool(columns) and all(
+    )
+    return bool(_said(head[0])) and all(
         not unit[0].isdigit() and not is_value(unit) and unit not in below and holds_values(below)
         for unit, below in columns
     )
