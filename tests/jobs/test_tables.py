@@ -323,3 +323,10 @@ def test_the_command_segments_without_scikit_learn(users, tmp_path):
     assert "450 rows in 3 groups" in done.stdout
     assert done.stdout.endswith("False\n")
     assert 'amount "spend"' in done.stderr
+
+
+def test_the_bends_of_a_series_are_not_scores_of_segments():
+    walk = np.random.default_rng(0).normal(size=1500).cumsum()
+    table = pl.DataFrame({"year": 1990 + np.arange(1500) / 52, "price": walk})
+    assert gemsift.GEM().fit(table.to_numpy()).n_clusters_ > 20
+    assert len(gemsift.cluster(table).groups) <= 6

@@ -47,6 +47,39 @@ def test_without_prose_the_columns_form_the_groups():
     assert (columns.text, columns.table) == ((), ("a", "b", "c", "d", "地址", "payment"))
 
 
+def with_measures(count, **columns):
+    return pl.DataFrame(columns | {f"m{at}": [f"{n % 7}.{n}5" for n in range(40)] for at in range(count)})
+
+
+JOBS = [f"{rank} {trade} teacher" for rank in ("head", "new", "old", "top", "good") for trade in "abcdefgh"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "measures", "is_text"),
+    [
+        ("occupation", JOBS, 4, False),
+        ("occupation", JOBS, 3, True),
+        ("Top queries", JOBS, 4, True),
+        ("comment", JOBS, 9, True),
+        ("Who helped most?", JOBS, 9, True),
+        ("q7", [f"{job} came far too late" for job in JOBS], 9, True),
+        ("title", [job.title() for job in JOBS], 4, False),
+        ("title", [job.title() for job in JOBS], 3, True),
+        ("subject", [f"S{n:02}" for n in range(40)], 1, False),
+        ("subject", [f"{n}a" for n in range(40)], 2, False),
+        ("subject", [job.replace(" ", "") for job in JOBS], 2, False),
+        ("judge", [job.upper().replace(" ", ",") for job in JOBS], 2, False),
+        ("genres", [job.title().replace(" ", "|") for job in JOBS], 2, False),
+    ],
+)
+def test_labels_beside_measurements_are_not_the_text(name, cells, measures, is_text):
+    assert choose_columns(with_measures(measures, **{name: cells})).text == (name,) * is_text
+
+
+def test_a_job_that_needs_text_takes_labels():
+    assert choose_columns(with_measures(9, occupation=JOBS), need_text=True).text == ("occupation",)
+
+
 def test_a_sparse_column_loses_to_a_full_one():
     sparse = ["a long remark about this and that, " * 9] + [None] * 9
     table = pl.DataFrame({"x": sparse, "y": [f"my card {at} is lost" for at in range(10)]})

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gemsift.errors import InputError
-from gemsift.reading.fields import KINDS, Field
+from gemsift.reading.fields import KINDS, Field, field_from_json
 from gemsift.reading.inputs import read_records
-from gemsift.reading.kinds import checked_kind, detect_column, field_from_json, is_missing, read_column
+from gemsift.reading.kinds import checked_kind, detect_column, read_column
+from gemsift.reading.missing import is_missing
 
 N = 400
 RANDOM = np.random.default_rng(0)
@@ -47,6 +48,9 @@ COLUMNS = [
     ("axis", ["x", "y", None, "x"], "category"),
     ("sex", [1, 2] * 10, "category"),
     ("kids", ["0", "1", "2", "3+"] * 5, "category"),
+    ("kids", ["0", "1", "2"] * 9 + ["3 or more"], "category"),
+    ("income", ["<=50K", "<=50K", ">50K"] * 5, "category"),
+    ("sleep", ["4 or less hours", *(f"{n} hours" for n in range(5, 10)), "10+ hours"] * 5, "number"),
     ("age", ["18-24", "25-34", "35-44"] * 5, "category"),
     ("place", ["1st", "2nd", "3rd", "4th"] * 5, "category"),
     ("region_code", 100 + ROWS % 6, "category"),
@@ -68,6 +72,9 @@ COLUMNS = [
     ("n", np.repeat(ROWS, 3), "identifier"),
     ("column_1", ROWS[:150] - 1, "identifier"),
     ("Unnamed: 0", ROWS[:20] * 9, "identifier"),
+    ("row_label", 61_617 + ROWS * 9, "identifier"),
+    ("rownames", 1978 + ROWS / 1000, "identifier"),
+    ("Subject", ROWS % 26 + 100, "identifier"),
     ("ID", (ROWS * 37)[RESAMPLE], "identifier"),
     ("CUSTOMERID", np.repeat(ROWS[:20] * 37, 9), "identifier"),
     ("order no", ROWS * 37, "identifier"),
@@ -250,6 +257,9 @@ def test_is_missing():
     [
         ("0,1,2\n0.5,1.5,2.5\n1.5,0.1,0.7\n", ["0", "1", "2"]),
         ("shop,2022,2023\nLeeds,15,18\nYork,7,9\n", ["shop", "2022", "2023"]),
+        ("shop,2010,2015\nLeeds,15,18\nYork,7,9\n", ["shop", "2010", "2015"]),
+        (",1.5,20+\nLeeds,15,18\nYork,7,9\n", ["row_label", "1.5", "20+"]),
+        (",15,18\nYork,7,9\nYork,8,3\n", ["column_1", "column_2", "column_3"]),
         ("0,1,2\n3,1,1\n2,0,4\n", ["column_1", "column_2", "column_3"]),
         ("2001,2002\n1999,2005\n2010,2011\n", ["column_1", "column_2"]),
     ],

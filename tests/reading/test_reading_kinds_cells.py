@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gemsift.reading.kinds import AmbiguousColumn, detect_column, read_column
+from gemsift.reading.kinds import detect_column, read_column
+from gemsift.reading.tallies import AmbiguousColumn
 
 NAN = np.nan
 

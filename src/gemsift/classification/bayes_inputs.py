@@ -1,6 +1,6 @@
 """Tell a matrix from texts and from a table, and start a part of the model for each column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from numbers import Integral
@@ -19,9 +19,11 @@ from gemsift.language.terms import Analyzer
 from gemsift.reading.cells import table_from_columns
 from gemsift.reading.columns import find_column, join_texts, resolve_columns
 from gemsift.reading.fields import CATEGORY, CHOICES, CONSTANT, DATE, NUMBER, QUANTITIES, TEXT
-from gemsift.reading.kinds import checked_kind, detect_column, is_missing
+from gemsift.reading.kinds import checked_kind, detect_column
+from gemsift.reading.missing import is_missing
 from gemsift.reading.objects import as_list, read_items, read_object
 from gemsift.reading.prose import prose_score
+from gemsift.reading.tallies import Habits
 from gemsift.reading.wording import listed
 
 COUNTS, TEXTS, TABLE = "counts", "texts", "table"
@@ -148,11 +150,13 @@ class Starter:
     def text(self) -> Text:
         return Text(self.analyzer, [], self.counts())
 
-    def column(self, cells: pl.Series, kind: str | None, batch: Batch) -> Part | None:
+    def column(
+        self, cells: pl.Series, kind: str | None, batch: Batch, habits: Callable[[], Habits]
+    ) -> Part | None:
         """A part that has learned the first cells of a column; None for one that says nothing."""
-        column = None if kind == TEXT else detect_column(cells, kind)[0]
+        column = None if kind == TEXT else detect_column(cells, kind, habits)[0]
         if column and column.field.kind == CONSTANT and kind is None:
-            return self.column(cells, _kind_of_one_value(cells), batch)
+            return self.column(cells, _kind_of_one_value(cells), batch, habits)
         if column is None or column.field.kind == TEXT:
             return (text := self.text()).learned(cells_for(text, cells), batch)
         if column.field.kind in CHOICES:

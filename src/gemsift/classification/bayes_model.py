@@ -17,7 +17,8 @@ from gemsift.compute.forks import fork_safe
 from gemsift.compute.remote import is_distributed
 from gemsift.errors import InputError
 from gemsift.reading.fields import IDENTIFIER
-from gemsift.reading.kinds import is_missing
+from gemsift.reading.kinds import habits_of
+from gemsift.reading.missing import is_missing
 from gemsift.reading.wording import listed
 
 PRIOR = "(prior)"
@@ -82,11 +83,12 @@ def _learn_table(factors: Factors, table: pl.DataFrame, batch: Batch) -> Factors
         table, [name for name in factors.names if name in {**factors.parts, **factors.waiting}]
     )
     waiting = {name: kind for name, kind in factors.waiting.items() if _is_empty(cells[name])}
+    habits = habits_of(table)
 
     def learn(name: str) -> Part | None:
         if part := factors.parts.get(name):
             return part.learned(inputs.cells_for(part, cells[name]), batch)
-        return factors.starter.column(cells[name], factors.waiting[name], batch)
+        return factors.starter.column(cells[name], factors.waiting[name], batch, habits)
 
     names = [name for name in cells if name not in waiting]
     with threads(1 if is_distributed() else None):  # Only this thread's blocks go to a cluster.

@@ -7,22 +7,14 @@ from itertools import combinations
 
 import polars as pl
 
-from gemsift.compute.blocks import map_items
 from gemsift.compute.spool import rewritten
 from gemsift.errors import InputError
-from gemsift.reading.fields import QUANTITIES, TEXT
+from gemsift.reading.fields import TEXT
 from gemsift.reading.headers import is_blank
-from gemsift.reading.kinds import checked_kind, detect_column
-from gemsift.reading.names import TITLE_WORDS, name_key, name_words
-from gemsift.reading.prose import WELL_FILLED, fill_share, is_named_text, prose_score
+from gemsift.reading.kinds import checked_kind
+from gemsift.reading.names import name_key
+from gemsift.reading.text_column import detect_text, find_title
 from gemsift.reading.wording import listed
-
-_CLOSE = 0.6  # A runner-up with this share of the winner's score may be the one that the user meant.
-_MOST_CHOICES = 30  # A column with more values than this is no list of options.
-_TITLE_FILL = 0.5  # Below this, most quoted documents would have no title to stand under.
-# "Subject line" and "review title" name a document; "job title" and "subject id" do not.
-_TITLE_ENDINGS = frozenset({"line", "text"})
-_OTHER_TITLES = frozenset({"job", "position", "product", "course", "user", "customer", "contact"})
 
 
 @dataclass(frozen=True)
@@ -88,11 +80,11 @@ def choose_columns(
     notes: tuple[str, ...] = ()
     if not chosen and not used:
         prose = [column for column in free if set_kinds.get(column.name, TEXT) == TEXT]
-        chosen, notes = _detect_text(prose, table.columns, need_text)
+        chosen, notes = detect_text(prose, table.columns, need_text)
         used = () if chosen else tuple(column.name for column in free)
     roles = {name: "ignored" if name in ignored else "described" for name in table.columns}
     roles |= dict.fromkeys(used, "used") | dict.fromkeys(chosen, "text")
-    title = _find_title([column for column in table if column.name not in named["--ignore"]], chosen)
+    title = find_title([column for column in table if column.name not in named["--ignore"]], chosen)
     id, outcome, prior = (next(iter(named[option]), None) for option in ("--id", "--outcome", "--prior"))
     return Columns(chosen, used, title, id, outcome, prior, set_kinds, roles, notes)
 
@@ -157,63 +149,3 @@ def resolve_columns(table: pl.DataFrame, names: Sequence[str], option: str) -> t
             )
         found.append(column)
     return tuple(dict.fromkeys(found))
-
-
-def _detect_text(
-    free: list[pl.Series], all_names: list[str], needed: bool
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    if len(all_names) == len(free) == 1 and (needed or not _is_measure(free[0])):
-        return (free[0].name,), (f'Took "{free[0].name}", the only column, as the text.',)
-    # Ties go by name, so that the order of the columns does not matter.
-    ranked = sorted(map_items(lambda c: (prose_score(c), c.name), free), key=lambda pair: (-pair[0], pair[1]))
-    if not ranked or ranked[0][0] == 0:
-        claims = [c for c in free if _claims_text(c) and (needed or len(free) <= 2 or _is_varied(c))]
-        ranked = sorted(((fill_share(column), column.name) for column in claims), reverse=True)[:1]
-    if not ranked and not needed:
-        return (), ()
-    if not ranked:
-        raise InputError(
-            f"No column is a well-filled column of prose. The columns are {listed(all_names)}. "
-            "Name the one that holds the text with --text COLUMN."
-        )
-    (score, best), *others = ranked
-    note = f'Took the column "{best}" as the text.'
-    if others and others[0][0] >= _CLOSE * score:
-        other = others[0][1]
-        note += f' "{other}" also reads as prose: pass --text "{other}" for that, or --text twice for both.'
-    return (best,), (note,)
-
-
-def _claims_text(column: pl.Series) -> bool:
-    """Short, sparse or repeated texts are still the text when the header says so and no prose competes."""
-    if column.dtype != pl.String or not (is_named_text(column.name) or _is_named_title(column.name)):
-        return False
-    return name_key(column.name) == "text" or bool(column.str.contains(r"\p{L}").any())
-
-
-def _is_varied(column: pl.Series) -> bool:
-    """A table of users may have a "notes" column that few rows fill, or a "title" of Mr and Ms."""
-    varied = 2 * column.n_unique() > len(column.drop_nulls()) or column.n_unique() > _MOST_CHOICES
-    return name_key(column.name) == "text" or (varied and fill_share(column) >= WELL_FILLED)
-
-
-def _is_measure(column: pl.Series) -> bool:
-    numeric = column.dtype != pl.String or 2 * int(column.str.contains("[0-9]").sum()) > column.count()
-    return numeric and name_key(column.name) != "text" and detect_column(column)[0].field.kind in QUANTITIES
-
-
-def _is_named_title(name: str) -> bool:
-    words = name_words(name)
-    if len(words) > 1 and words[-1] in _TITLE_ENDINGS:
-        words.pop()
-    return words[-1] in TITLE_WORDS and _OTHER_TITLES.isdisjoint(words)
-
-
-def _find_title(columns: list[pl.Series], text: tuple[str, ...]) -> str | None:
-    """One of several text columns can be the title too, but a lone one cannot."""
-    others = [column for column in columns if column.dtype == pl.String and (column.name,) != text]
-    for column in others:
-        if _is_named_title(column.name) and fill_share(column) >= _TITLE_FILL:
-            return column.name
-    # A folder's file names are all different; those of stacked tables are not, and title nothing.
-    return next((c.name for c in others if c.name == "file" and c.n_unique() == len(c)), None)

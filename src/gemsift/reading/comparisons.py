@@ -13,8 +13,9 @@ from gemsift.errors import InputError
 from gemsift.reading.choices import Choices, level_keys
 from gemsift.reading.fields import DATE, NUMBER, QUANTITIES, YES_NO, Column
 from gemsift.reading.headers import is_blank
-from gemsift.reading.kinds import AmbiguousColumn, detect_column, is_missing, read_column
-from gemsift.reading.tallies import Tally
+from gemsift.reading.kinds import detect_column, habits_of, read_column
+from gemsift.reading.missing import is_missing
+from gemsift.reading.tallies import AmbiguousColumn, Tally
 from gemsift.reading.wording import excerpt
 
 # A value that no cell has, but that is this like one, is a slip. Any other may just be absent from this file.
@@ -25,8 +26,9 @@ _DAY_OF_MONTH = re.compile(r"\d+\D+\d+\D+\d|\d+\D+[^\W\d]+\D+\d|[^\W\d]\W*\d+\D+
 class Cells:
     """One column. Every test gives booleans, null where the cell is empty or cannot be read."""
 
-    def __init__(self, cells: pl.Series, kind: str | None) -> None:
-        self.cells, self.kind, self.choices = cells, kind, Choices(Tally(cells))
+    def __init__(self, table: pl.DataFrame, name: str, kind: str | None) -> None:
+        self.cells, self.kind, self._habits = table[name], kind, habits_of(table)
+        self.choices = Choices(Tally(self.cells))
 
     def empty(self) -> pl.Series:
         return is_missing(self.cells)
@@ -52,7 +54,7 @@ class Cells:
 
     @cached_property
     def _column(self) -> Column:
-        return detect_column(self.cells, self.kind)[0]
+        return detect_column(self.cells, self.kind, self._habits)[0]
 
     def _equals(self, value: str) -> pl.Series:
         field, keys = self._column.field, self.choices.keys
@@ -78,7 +80,7 @@ class Cells:
             return self._column
         for kind in (NUMBER, DATE):
             try:
-                return detect_column(self.cells, kind)[0]
+                return detect_column(self.cells, kind, self._habits)[0]
             except AmbiguousColumn:
                 raise
             except InputError:

@@ -74,11 +74,16 @@ def _parse_written(tally: Tally, field: Field) -> Parsed:
     day_first = clear_winner(*votes)
     day_first = field.day_first if day_first is None else day_first
     notes, doubt = [], ""
-    if unsure.any() and day_first is None:
+    if assumed := bool(unsure.any()) and day_first is None:
         # Hardly anyone who writes the month first puts points between the parts.
         if not any(votes) and parts["dotted"].filter(unsure).all():
             day_first = True
             notes.append(f'In "{tally.name}", took {tally.first(unsure)} as day.month.year.')
+        elif not any(votes) and (day_first := tally.habits().day_first) is not None:
+            notes.append(
+                f'In "{tally.name}", took {tally.first(unsure)} to have the '
+                f"{'day' if day_first else 'month'} first, as the table's other dates do."
+            )
         else:
             doubt = (
                 f'In "{tally.name}", {tally.first(unsure)} could have the day or the month first, and the '
@@ -91,7 +96,7 @@ def _parse_written(tally: Tally, field: Field) -> Parsed:
             f"to lie from {1900 + _PIVOT} to {1999 + _PIVOT}."
         )
     values = np.where(as_dmy & (~as_mdy | bool(day_first)), dmy, mdy)
-    return Parsed(tally.column(replace(field, day_first=day_first), values), tuple(notes), doubt)
+    return Parsed(tally.column(replace(field, day_first=day_first), values), tuple(notes), doubt, assumed)
 
 
 def _split(texts: pl.Series) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from gemsift.reading.missing import MISSING
-from gemsift.reading.names import is_common_header, unique_names
+from gemsift.reading.names import ROW_LABEL, is_common_header, unique_names
 from gemsift.reading.wording import counted, excerpt
 
 Row = Sequence[str | None]
@@ -85,7 +85,7 @@ def _judge(rows: Sequence[Row], index: int) -> Header:
     body = rows[index + 1 :]
     if any(map(is_common_header, filled(rows[index]))):
         body = [row for row in body if row != rows[index]]  # Files joined end to end repeat their header.
-    if _is_numbering(rows[index], body):
+    if _is_numbering(rows[index], body) or _has_blank_corner(rows[index], body):
         return Header(index, certain=True, hints=0, doubts=0)
     for at, raw in enumerate(rows[index]):
         cell = (raw or "").strip()
@@ -113,12 +113,22 @@ def _is_numbering(row: Row, body: Sequence[Row]) -> bool:
     run = {at: cell.strip() for at, cell in enumerate(row) if cell and is_value(cell)}
     if len(run) < 2 or not _RUN_START.fullmatch(first := run[min(run)]):
         return False
-    if list(run.values()) != [str(int(first) + step) for step in range(len(run))]:
+    names = list(run.values())
+    years = first != "0" and all(map(_RUN_START.fullmatch, names)) and names == sorted(set(names))
+    if not years and names != [str(step) for step in range(len(run))]:
         return False
     below = filled([cells[at] for cells in body for at in run if at < len(cells)])
     # Whole numbers may well start at 0, 1, 2; years are told from other whole numbers by their look.
     alike = sum(cell.isdigit() if first == "0" else bool(_RUN_START.fullmatch(cell)) for cell in below)
     return 2 * alike < len(below)
+
+
+def _has_blank_corner(row: Row, body: Sequence[Row]) -> bool:
+    """Whether only its first cell is blank, above a different label in every row, as in a cross-table."""
+    if len(row) < 3 or filled(row[:1]) or len(filled(row)) < len(row) - 1:
+        return False
+    records = [cells for cells in body if filled(cells)]
+    return len(records) > 1 and len(set(filled([cells[0] for cells in records]))) == len(records)
 
 
 def _is_label(cell: str) -> bool:
@@ -151,7 +161,10 @@ def name_columns(body: pl.DataFrame, names: Row | None) -> pl.DataFrame:
         for name, column in zip(names, body.iter_columns(), strict=True)
         if filled([name]) or not is_blank(column).all()
     ]
-    final = ["text"] if [name for name, _ in kept] == [None] else unique_names(name for name, _ in kept)
+    wanted = [name for name, _ in kept]
+    if len(kept) > 1 and not filled(wanted[:1]) and len(filled(wanted)) == len(kept) - 1:
+        wanted[0] = ROW_LABEL
+    final = ["text"] if wanted == [None] else unique_names(wanted)
     return pl.DataFrame([column.alias(name) for name, (_, column) in zip(final, kept, strict=True)])
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from gemsift.compute.arrays import Floats
 from gemsift.reading.fields import CATEGORY, IDENTIFIER, TEXT
-from gemsift.reading.names import name_words, word_set
+from gemsift.reading.names import ROW_LABEL, name_words, word_set
 from gemsift.reading.prose import is_named_text, prose_score
 from gemsift.reading.tallies import Tally
 
@@ -31,9 +31,11 @@ _RECORDS = word_set(
     "employee student visitor contact lead record row order invoice transaction session ticket case serial "
     "kunde kunden cliente"
 )
+_PEOPLE = word_set("subject participant respondent patient customer client user")
+_ROW_LABELS = (name_words(ROW_LABEL), ["row", "labels"], ["rownames"], ["row", "names"], ["unnamed", "0"])
 _GROUPS = word_set("type label class category segment cluster group status region")
 _PLACES = word_set("store shop branch")  # Alone these are labels, but "visits store" is a count.
-_PERSONAL = word_set("zip zipcode postcode postalcode plz ssn iban surname username rowid rownames")
+_PERSONAL = word_set("zip zipcode postcode postalcode plz ssn iban surname username rowid")
 _PHONES = word_set("phone telephone tel mobile fax telefon téléphone teléfono msisdn")
 _NAME_PARTS = word_set("first last full given family middle sur user") | _RECORDS
 _EMAIL = r"^[^@ ]+@[^@ ]+\.[^@ ]+$"
@@ -53,11 +55,16 @@ def _names_records(words: list[str]) -> bool:
     *before, last = words
     if last in _PERSONAL or words[-2:] in (["zip", "code"], ["postal", "code"], ["post", "code"]):
         return True
-    if words in (["id"], ["uuid"], ["guid"], ["uid"], ["#"], ["unnamed", "0"]):
+    if words in (["id"], ["uuid"], ["guid"], ["uid"], ["#"]):
         return True
     if before and before[-1] in _RECORDS:
         return last in _ID - {"code"}
     return before == ["id"] and last in _RECORDS
+
+
+def labels_rows(name: str) -> bool:
+    """Whether a header is that of a data frame's index, whose numbers measure nothing."""
+    return _header(name) in _ROW_LABELS
 
 
 def _names_codes(words: list[str]) -> bool:
@@ -75,6 +82,8 @@ def whole_number_kind(cells: pl.Series, ordered: Floats, distinct: int) -> str |
         return IDENTIFIER
     if _names_codes(words) or _is_padded(cells):
         return CATEGORY if few else IDENTIFIER
+    if _PEOPLE.issuperset(words) and distinct > _HANDFUL:
+        return IDENTIFIER
     if few and (words[-1] in _GROUPS or _PLACES.issuperset(words)):
         return CATEGORY
     if ordered[0] < 0:

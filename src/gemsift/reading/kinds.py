@@ -1,7 +1,9 @@
 """Work out what kind of column some cells are, and read them as numbers."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -25,19 +27,16 @@ from gemsift.reading.fields import (
     YES_NO,
     Column,
     Field,
-    field_from_json,
 )
-from gemsift.reading.identifiers import whole_number_kind, word_kind
-from gemsift.reading.missing import is_missing
+from gemsift.reading.identifiers import labels_rows, whole_number_kind, word_kind
 from gemsift.reading.numbers import parse_numbers, parse_plain
 from gemsift.reading.shapes import is_signed_measure, is_whole, quantity_kind
-from gemsift.reading.tallies import AmbiguousColumn, Parsed, Tally, first_cell
+from gemsift.reading.tallies import Habits, Parsed, Tally, first_cell
 from gemsift.reading.wording import counted
-
-__all__ = ["AmbiguousColumn", "checked_kind", "detect_column", "field_from_json", "is_missing", "read_column"]
 
 _STRAYS = 0.2  # Up to this share of unreadable cells are slips; more make a column of another kind.
 _STAND_INS, _MANY_VALUES = 3, 20  # A few words such as "unknown" may fill any share of a varied column.
+_SHORT_SCALE = 6  # So few values with an open end, such as "3+" or ">50K", keep their spellings as levels.
 _TWO_VALUED_ROWS = 10  # In fewer rows, a measurement may take only two values by chance.
 # A longer column of text is first judged by about so many cells, if they show that it has many values.
 _LONG, _SAMPLE_CELLS, _VARIED = 200_000, 20_000, 1000
@@ -65,34 +64,46 @@ def checked_kind(text: str) -> str:
     raise InputError(f'--kind: "{text}" is not a kind of column. The kinds are {", ".join(KINDS)}.')
 
 
-def detect_column(cells: pl.Series, kind: str | None = None) -> tuple[Column, tuple[str, ...]]:
+def detect_column(
+    cells: pl.Series, kind: str | None = None, habits: Callable[[], Habits] = Habits
+) -> tuple[Column, tuple[str, ...]]:
     """Read a column as the given kind, or as the kind that it seems to be, with notes for the user.
 
     Raises:
         AmbiguousColumn: Its numbers or dates can be read in two ways that could give different groups.
         InputError: The cells cannot be of the given kind.
     """
-    choices = Choices(Tally(cells))
-    if kind is None:
-        parsed = _detect_plain(choices) or _detect_by_sample(choices) or _detect(choices)
-    else:
-        parsed = _impose(choices, kind)
+    choices = Choices(Tally(cells, habits))
+    parsed = _detect_quickly(choices) if kind is None else _impose(choices, kind)
     column = parsed.settled()
     return column, (*parsed.notes, *_unread_notes(cells, column))
 
 
-def read_column(field: Field, cells: pl.Series) -> Column:
+def read_column(field: Field, cells: pl.Series, habits: Callable[[], Habits] = Habits) -> Column:
     """Read new cells as a known field, whose conventions settle what the cells leave open.
 
     Raises:
         AmbiguousColumn: Neither the cells nor the field show a convention that is needed.
     """
-    tally = Tally(cells)
+    tally = Tally(cells, habits)
     if field.kind in CHOICES:
         return Choices(tally).read(field)
     if field.kind in QUANTITIES:
         return _parse(tally, field, learn=False).settled()
     return Column(field, np.broadcast_to(np.nan, len(cells)), np.zeros(len(cells), bool))
+
+
+def habits_of(table: pl.DataFrame) -> Callable[[], Habits]:
+    """A function that works them out, once. Typed columns show nothing of how their author writes."""
+
+    @cache
+    def find() -> Habits:
+        read = (_detect_quickly(Choices(Tally(cells))) for cells in table if cells.dtype == pl.String)
+        fields = [parsed.column.field for parsed in read if not parsed.assumed]
+        marks, orders = {own.decimal for own in fields} - {""}, {own.day_first for own in fields} - {None}
+        return Habits(marks.pop() if len(marks) == 1 else "", orders.pop() if len(orders) == 1 else None)
+
+    return find
 
 
 def _is_bulky(cells: pl.Series) -> bool:
@@ -103,9 +114,13 @@ def _parse(tally: Tally, field: Field, *, learn: bool = True) -> Parsed:
     return (parse_dates if field.kind == DATE else parse_numbers)(tally, field, learn=learn)
 
 
+def _detect_quickly(choices: Choices) -> Parsed:
+    return _detect_plain(choices) or _detect_by_sample(choices) or _detect(choices)
+
+
 def _detect_plain(choices: Choices) -> Parsed | None:
     """A column of bare numbers, which needs no other trial. None for any other."""
-    numbers = parse_plain(choices.tally.cells, Field(choices.tally.name, NUMBER))
+    numbers = parse_plain(choices.tally, Field(choices.tally.name, NUMBER))
     if numbers is None or np.isnan(np.fmax.reduce(numbers.column.values, initial=np.nan)):
         return None
     return _as_numbers(choices, numbers)
@@ -142,7 +157,10 @@ def _detect(choices: Choices) -> Parsed:
     if tally.cells.dtype in (pl.Date, pl.Datetime):
         return _as_dates(choices, _parse(tally, Field(tally.name, DATE)))
     if tally.cells.dtype.is_numeric() or _has_digits(tally.cells.head()) or _has_digits(tally.cells):
-        if _is_borne(tally, (numbers := _parse(tally, Field(tally.name, NUMBER))).column):
+        numbers = _parse(tally, Field(tally.name, NUMBER))
+        if numbers.bounded and choices.distinct <= _SHORT_SCALE:
+            return _read_as(choices, CATEGORY if choices.distinct > 1 else CONSTANT)
+        if _is_borne(tally, numbers.column):
             return _as_numbers(choices, numbers)
         if _is_borne(tally, (dates := _parse(tally, Field(tally.name, DATE))).column):
             return _as_dates(choices, dates)
@@ -187,6 +205,8 @@ def _as_dates(choices: Choices, dates: Parsed) -> Parsed:
 
 def _as_numbers(choices: Choices, numbers: Parsed) -> Parsed:
     tally, field = choices.tally, numbers.column.field
+    if labels_rows(tally.name):
+        return _read_as(choices, IDENTIFIER)
     if is_signed_measure(numbers.column.values):
         return numbers
     ordered, distinct = _ordered(numbers.column)

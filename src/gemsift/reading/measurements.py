@@ -13,7 +13,9 @@ from gemsift.reading.cells import in_one_piece
 from gemsift.reading.columns import Columns, find_column
 from gemsift.reading.fields import CATEGORY, CHOICES, CONSTANT, IDENTIFIER, QUANTITIES, TEXT, Column, Field
 from gemsift.reading.headers import is_blank
-from gemsift.reading.kinds import AmbiguousColumn, detect_column, is_missing, read_column
+from gemsift.reading.kinds import detect_column, habits_of, read_column
+from gemsift.reading.missing import is_missing
+from gemsift.reading.tallies import AmbiguousColumn
 from gemsift.reading.wording import counted, listed
 
 _UNMEASURED = {IDENTIFIER: "an identifier", CONSTANT: "the same in every row", TEXT: "free text"}
@@ -39,10 +41,11 @@ class Measurements:
 
 def read_measurements(table: pl.DataFrame, columns: Columns, named: bool) -> Measurements:
     """`named` says that the user chose the columns to use, so that one which cannot be used is a mistake."""
+    habits = habits_of(table)
 
     def read(name: str) -> tuple[Column, tuple[str, ...]] | None:
         try:
-            return detect_column(table[name], columns.kinds.get(name))
+            return detect_column(table[name], columns.kinds.get(name), habits)
         except AmbiguousColumn:
             if name in columns.table:
                 raise
@@ -97,7 +100,9 @@ def _check_usable(columns: Columns, kinds: dict[str, str], reasons: dict[str, st
 def read_outcome(table: pl.DataFrame, columns: Columns) -> tuple[Column | None, tuple[str, ...]]:
     if columns.outcome is None:
         return None, ()
-    column, notes = detect_column(table[columns.outcome], columns.kinds.get(columns.outcome))
+    column, notes = detect_column(
+        table[columns.outcome], columns.kinds.get(columns.outcome), habits_of(table)
+    )
     if column.field.kind == CONSTANT:
         return None, (f'The outcome "{columns.outcome}" is the same in every row, so it is not shown.',)
     if column.field.kind in _UNMEASURED:
@@ -170,7 +175,8 @@ def match_fields(table: pl.DataFrame, fields: Sequence[Field]) -> list[Column]:
             f"{listed(table.columns)}. Add what is missing; cells may be empty."
         )
     _join_chunks(table, [str(name) for name in names])
-    return map_items(lambda at: read_column(fields[at], table[str(names[at])]), range(len(fields)))
+    habits = habits_of(table)
+    return map_items(lambda at: read_column(fields[at], table[str(names[at])], habits), range(len(fields)))
 
 
 def _labels(column: Column) -> Ints:

@@ -26,6 +26,8 @@ LABEL_WORDS = word_set(
     "nom adresse anschrift datum nombre dirección fecha nome endereço indirizzo имя адрес дата "
     "姓名 名称 地址 日期 氏名 名前 住所 이름 주소"
 )
+#: The name of a first column whose header alone is blank, which is how pandas and R write their index.
+ROW_LABEL = "row_label"
 _COMMON_HEADERS = TEXT_WORDS | TITLE_WORDS | LABEL_WORDS | word_set("label category rating score")
 
 

@@ -25,19 +25,24 @@ _NUMBER = (
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][+-]?[0-9]+)?\)?"
     rf"(?P<suffix> ?(?:{_CURRENCY}|[%‰]|[^\x00-@\[-`{{-~\s][^\x00-\-0-@]{{0,11}}[23]?))?(?P<end>[)-]?)$"
 )
+# The open ends of a scale: "<1", "over 65", "5+", "10 or more hours".
+_BOUND = (
+    r"(?i)^(?:[<>]=?|[≤≥]|(?:under|over|up to|at least|(?:less|fewer|more) than) ) ?"
+    r"|(?P<digit>[0-9])(?: ?\+| (?:or|and) (?:more|less|fewer|over|under|above|below|older))(?P<end> |$)"
+)
 _SURE_POINT = r"\.(?:[0-9]{1,2}|[0-9]{4,})$|^[+-]?0?\.[0-9]|[0-9][eE]|[0-9]{4}\."
 _SURE_COMMA = r"^[+-]?(?:[0-9]*,(?:[0-9]{1,2}|[0-9]{4,})|(?:0|[0-9]{4,}),[0-9]+)$"
 
 
 def parse_numbers(tally: Tally, field: Field, *, learn: bool) -> Parsed:
     """Read a column as numbers. With `learn`, the field gains the unit and decimal mark of its cells."""
-    parsed = parse_plain(tally.cells, field) or _parse_written(tally, field, learn)
+    parsed = parse_plain(tally, field) or _parse_written(tally, field, learn)
     return parsed if learn else replace(parsed, column=replace(parsed.column, field=field))
 
 
-def parse_plain(cells: pl.Series, field: Field) -> Parsed | None:
+def parse_plain(tally: Tally, field: Field) -> Parsed | None:
     """The fast path, for typed numbers and text that a cast reads rightly; None for anything else."""
-    is_text = cells.dtype == pl.String
+    cells, is_text = tally.cells, tally.cells.dtype == pl.String
     if not _takes_bare(field) or not (is_text or cells.dtype.is_numeric()):
         return None
     has_comma = is_text and cells.head(_HEAD).str.contains(_SURE_COMMA).any()
@@ -48,11 +53,11 @@ def parse_plain(cells: pl.Series, field: Field) -> Parsed | None:
     decimal = "," if has_comma else "" if is_whole(values) else "."
     notes: tuple[str, ...] = ()
     if is_text and not has_comma and (unsure := _unsure_points(cells, values)).any():
-        if field.decimal == "," or (np.abs(values[~unsure]) > 0).any():
+        if (np.abs(values[~unsure]) > 0).any() or (field.decimal or tally.habits().decimal) == ",":
             return None
         decimal, notes = ".", _mark_note(cells.name, first_cell(cells, unsure), ".", ".")
     field = replace(field, decimal=decimal)
-    return Parsed(Column(field, values, np.zeros(len(values), bool)), notes)
+    return Parsed(Column(field, values, np.zeros(len(values), bool)), notes, assumed=bool(notes))
 
 
 def _cast(cells: pl.Series, has_comma: bool) -> Floats | None:
@@ -90,7 +95,8 @@ def _unsure_points(cells: pl.Series, values: Floats) -> Flags:
 
 
 def _parse_written(tally: Tally, field: Field, learn: bool) -> Parsed:
-    parts = _split(tally.texts)
+    texts = tally.texts.str.replace(_BOUND, "${digit}${end}")
+    parts = _split(texts)
     if learn:
         field = _with_unit(field, parts.with_columns(count=tally.counts))
     fits = parts.select(_fits_unit(field)).to_series().to_numpy()
@@ -105,11 +111,15 @@ def _parse_written(tally: Tally, field: Field, learn: bool) -> Parsed:
         written = parts["digits"].filter(unsure)
         mark = "," if written.str.contains(",").any() else "."
         bare = np.abs(point[as_point & as_comma & ~unsure])
-        decimal = "" if any(votes) else _likelier_mark(written, mark, bare[bare > 0])
+        decimal = "" if any(votes) else _likelier_mark(tally, written, mark, bare[bare > 0])
         notes = _mark_note(tally.name, tally.first(unsure), mark, decimal)
         doubt = "" if decimal else _doubt(tally.name, tally.first(unsure))
     values = np.where(as_comma & (~as_point | (decimal == ",")), comma, point)
-    return Parsed(tally.column(replace(field, decimal=decimal), values), notes, doubt)
+    assumed = bool(notes)
+    bounds = (texts != tally.texts).to_numpy() & ~np.isnan(values)
+    if bounded := bool(bounds.any()):
+        notes += (f'In "{tally.name}", took each bound, such as {tally.first(bounds)}, as its number.',)
+    return Parsed(tally.column(replace(field, decimal=decimal), values), notes, doubt, assumed, bounded)
 
 
 def _split(texts: pl.Series) -> pl.DataFrame:
@@ -167,18 +177,20 @@ def _takes_bare(field: Field) -> bool:
     return field.suffix.strip() not in _MULTIPLES
 
 
-def _likelier_mark(written: pl.Series, mark: str, bare: Floats) -> str:
+def _likelier_mark(tally: Tally, written: pl.Series, mark: str, bare: Floats) -> str:
     """The decimal mark of a column of cells like 1,234 and `bare` whole numbers; "" if it is a toss-up."""
     if written.str.contains(".", literal=True).any() and mark == ",":
         return ""
-    if not len(bare) or (mark == "." and bare.max() >= 1000):
+    if not len(bare):
+        return tally.habits().decimal or "."
+    if mark == "." and bare.max() >= 1000:
         return "."
     # Whoever writes 987 with no decimals would not write 1,200 for 1.2.
     padded = written.str.ends_with("0").any()
     small = written.str.replace(",", ".").cast(pl.Float64).to_numpy()
     if padded or np.median(bare) > _APART * np.median(small):
         return "." if mark == "," else ","
-    return ""
+    return tally.habits().decimal
 
 
 def _mark_note(name: str, cell: str, mark: str, decimal: str) -> tuple[str]:

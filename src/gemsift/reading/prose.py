@@ -25,7 +25,7 @@ _WORD = (
     r"|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,4}"
     r"|\p{L}[[\p{L}\p{M}'’-]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]*"
 )
-_CAPITAL = r"(?:^|[\s(])\p{Lu}"
+_CAPITAL = r"(?:^-?|[^\p{L}\p{M}'’-])\p{Lu}"
 _CODE = r"[!-~]*(?:[0-9_@/\\=]|[a-z]\.[a-z])[!-~]*"  # URLs, e-mail addresses, paths, ids and numbers.
 _JSON = r'^(?:\{"|\[["{\[\]0-9-])(?s:.*)[}\]]$'
 
@@ -36,6 +36,11 @@ def fill_share(column: pl.Series) -> float:
 
 def is_named_text(name: str) -> bool:
     return name_words(name)[-1] in TEXT_WORDS
+
+
+def mean_words(column: pl.Series) -> float:
+    """Of the distinct cells of a column of strings. Codes and numbers are no words."""
+    return _counted(_sample(column, column.hash()))[0]
 
 
 def prose_score(column: pl.Series) -> float:
@@ -65,16 +70,23 @@ def _sample(column: pl.Series, hashes: pl.Series) -> pl.Series:
     return cells.head(_SAMPLE_CELLS)
 
 
-def _prose_words(sample: pl.Series, name: str) -> float:
-    """The mean number of words a cell, or 0 when the cells are names, addresses or nested data."""
+def _counted(sample: pl.Series) -> tuple[float, bool]:
+    """The mean number of words a cell, and whether most of them have a capital."""
     opening = sample.str.slice(0, _SAMPLE_CHARS)
     plain = opening.str.replace_all(_CODE, " ")
-    if 2 * int(sample.str.contains(_JSON).sum()) > len(sample) or not plain.str.contains(r"[^\x00-@]").any():
-        return 0.0
+    if not plain.str.contains(r"[^\x00-@]").any():
+        return 0.0, False
     counts = plain.str.count_matches(_WORD)
     words = float((counts * (sample.str.len_chars() / opening.str.len_chars())).sum()) / len(sample)
-    capitalised = int(plain.str.count_matches(_CAPITAL).sum()) > _CAPITALISED * int(counts.sum())
-    numbered = 2 * int(opening.str.contains("[0-9]").sum()) > len(sample)
+    return words, int(plain.str.count_matches(_CAPITAL).sum()) > _CAPITALISED * int(counts.sum())
+
+
+def _prose_words(sample: pl.Series, name: str) -> float:
+    """The mean number of words a cell, or 0 when the cells are names, addresses or nested data."""
+    words, capitalised = _counted(sample)
+    if not words or 2 * int(sample.str.contains(_JSON).sum()) > len(sample):
+        return 0.0
+    numbered = 2 * int(sample.str.slice(0, _SAMPLE_CHARS).str.contains("[0-9]").sum()) > len(sample)
     if capitalised and words < (_ADDRESS_WORDS if numbered else _SENTENCE_WORDS):
         return 0.0
     # Scripts without capitals give no such sign, so there the header has to tell.

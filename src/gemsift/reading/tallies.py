@@ -1,7 +1,9 @@
 """A column's distinct cells, so that each is parsed once, and what a parser makes of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +24,13 @@ class AmbiguousColumn(InputError):
     """A column that can be read in two ways, which could give different groups."""
 
 
+class Habits(NamedTuple):
+    """The conventions, as in `Field`, that a table's columns show and agree on."""
+
+    decimal: str = ""
+    day_first: bool | None = None
+
+
 @dataclass(frozen=True)
 class Parsed:
     """A column as one parser reads it.
@@ -29,11 +38,15 @@ class Parsed:
     Attributes:
         notes: Assumptions to tell the user of, if this reading is the one kept.
         doubt: Why the values cannot be trusted, when the cells fit two conventions.
+        assumed: Whether the field's convention is one that the cells do not prove.
+        bounded: Whether a cell such as "5+" was read as its number.
     """
 
     column: Column
     notes: tuple[str, ...] = ()
     doubt: str = ""
+    assumed: bool = False
+    bounded: bool = False
 
     def settled(self) -> Column:
         if self.doubt:
@@ -42,10 +55,13 @@ class Parsed:
 
 
 class Tally:
-    """A column, and its distinct cells as trimmed text. Nothing is counted until it is asked for."""
+    """A column, and its distinct cells as trimmed text. Nothing is counted until it is asked for.
 
-    def __init__(self, cells: pl.Series) -> None:
-        self.cells, self.name = cells, cells.name
+    The `habits` of its table are asked for only where the cells leave a convention open.
+    """
+
+    def __init__(self, cells: pl.Series, habits: Callable[[], Habits] = Habits) -> None:
+        self.cells, self.name, self.habits = cells, cells.name, habits
 
     @cached_property
     def _distinct(self) -> tuple[pl.Series, np.ndarray]:

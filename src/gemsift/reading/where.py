@@ -98,7 +98,7 @@ class _Condition:
 
     def _cells(self, name: str) -> Cells:
         (column,) = resolve_columns(self.table, name, "--where")
-        return Cells(self.table[column], self.kinds.get(column))
+        return Cells(self.table, column, self.kinds.get(column))
 
     def _column_at_hand(self) -> str | None:
         """A name such as "time in store" or "price ($)" needs no quotes if it is typed as in the header."""

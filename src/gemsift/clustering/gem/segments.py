@@ -26,6 +26,8 @@ _HANDFUL, _LEAST_SHARE = 6, 0.05
 _WORTH = 0.15
 # In so few columns, all numbers, the rows show each valley directly, and the peaks need no further test.
 _FEW_NUMBERS = 3
+# More peaks than this do: they are as often the bends of a time series, or heaps on round values.
+_MOST_IN_SIGHT = 20
 # Among categories and more numbers than that, the search for many groups gives up here, to save time.
 _MOST_MIXED = 30
 
@@ -65,14 +67,15 @@ class _Chooser:
         count = search.approach(self.fitter.most, lambda count: self._endless(count) or self._shaping(count))
         if not self.fitter.structured():
             return least, least
-        if search.groups(count) <= _HANDFUL or self._in_plain_sight or self._many_stand(count):
+        groups = search.groups(count)
+        if groups <= _HANDFUL or self._in_plain_sight(groups) or self._many_stand(count):
             count = (
                 search.solve(count).state.size if self._shaping(count) else search.refine(self.fitter.most)
             )
             self.superseded = {pair: found for pair, (_, found) in self.measured.items()}
             self.measured.clear()
             groups = search.groups(count)
-            if groups == least or self._in_plain_sight:
+            if groups == least or self._in_plain_sight(groups):
                 return count, groups
             if self._agreement(count, groups) >= (_STABLE if groups <= _HANDFUL else _STABLE_MANY):
                 return count, groups
@@ -95,9 +98,9 @@ class _Chooser:
     def _agreement(self, count: int, groups: int) -> float:
         return self.stability(count, groups)[1].agreement
 
-    @property
-    def _in_plain_sight(self) -> bool:
-        return self.search.problem.width <= _FEW_NUMBERS and not self.fitter.has_categories
+    def _in_plain_sight(self, groups: int) -> bool:
+        few = self.search.problem.width <= _FEW_NUMBERS and groups <= _MOST_IN_SIGHT
+        return few and not self.fitter.has_categories
 
     def _many_stand(self, count: int) -> bool:
         if self._endless(count):

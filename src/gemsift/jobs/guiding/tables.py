@@ -113,7 +113,7 @@ def _holders(request: Request, entry: Entry, keyword: str, plain: bool = False) 
     key, met = level_keys(pl.Series([keyword]))[0], np.zeros(table.height, bool)
     for column in table.select(pl.col(pl.String, pl.Categorical, pl.Enum)):
         if roles[column.name] == "text":
-            met |= Cells(column, None).contains(keyword).fill_null(False).to_numpy()
+            met |= Cells(table, column.name, None).contains(keyword).fill_null(False).to_numpy()
         elif roles[column.name] != "ignored":
             choices = Choices(Tally(column))
             met |= (choices.keys == key).to_numpy()[choices.tally.places]
