@@ -23,7 +23,7 @@ from gemsift.jobs.remarks import summarise_run, table_cautions, text_details
 from gemsift.jobs.request import Clustering, Progress, Request
 from gemsift.jobs.reviewing import Judged, remember, review, with_unfitting
 from gemsift.jobs.table_text import learn_text
-from gemsift.reading.fields import IDENTIFIER, TEXT
+from gemsift.reading.fields import DATE, IDENTIFIER, TEXT
 from gemsift.reading.guide import Entry
 from gemsift.reading.measurements import Measurements, read_measurements
 from gemsift.reading.wording import listed
@@ -59,7 +59,8 @@ def segment_table(request: Request, progress: Progress) -> Clustering:
     # The last kind is that of the rows whose group is -1.
     prior = one_hot(np.arange(len(entries) + 1), len(entries)) if entries else np.zeros((len(rows), 0))
     fitter = fitter_of(rows, prior, len(entries) if following else settings.k, kinds)
-    segments = find_segments(fitter, unaided=bool(following))
+    dated = any(field.kind == DATE for field in space.fields)
+    segments = find_segments(fitter, unaided=bool(following), dated=dated)
 
     progress("Assigning the rows")
     model = segments.fitted.model

@@ -28,7 +28,7 @@ _WORTH = 0.15
 _FEW_NUMBERS = 3
 # More peaks than this do: they are as often the bends of a time series, or heaps on round values.
 _MOST_IN_SIGHT = 20
-# Among categories and more numbers than that, the search for many groups gives up here, to save time.
+# With a date, or categories and more numbers than that, the search for many groups gives up here.
 _MOST_MIXED = 30
 
 
@@ -41,9 +41,12 @@ class Segments:
     agreements: dict[int, float]
 
 
-def find_segments(fitter: Fitter, unaided: bool = False) -> Segments:
-    """Where priors settle every row, only `unaided` resamples say anything of the groups' stability."""
-    chooser = _Chooser(fitter, unaided)
+def find_segments(fitter: Fitter, unaided: bool = False, dated: bool = False) -> Segments:
+    """Where priors settle every row, only `unaided` resamples say anything of the groups' stability.
+
+    A table that is `dated` may be a series, whose every bend would pay for a component.
+    """
+    chooser = _Chooser(fitter, unaided, dated)
     count, groups = (fitter.choose(), fitter.options.k) if fitter.options.k else chooser.choose()
     fitted = fitter.finish(count, groups)
     owners, stability = chooser.stability(count, fitted.model.count)
@@ -56,8 +59,8 @@ def find_segments(fitter: Fitter, unaided: bool = False) -> Segments:
 
 
 class _Chooser:
-    def __init__(self, fitter: Fitter, unaided: bool) -> None:
-        self.fitter, self.search, self.unaided = fitter, fitter.search, unaided
+    def __init__(self, fitter: Fitter, unaided: bool, dated: bool) -> None:
+        self.fitter, self.search, self.unaided, self.dated = fitter, fitter.search, unaided, dated
         self.measured: dict[tuple[int, int], tuple[Ints, Stability]] = {}
         self.superseded: dict[tuple[int, int], Stability] = {}
 
@@ -112,11 +115,11 @@ class _Chooser:
 
         Numbers alone can hide many groups behind such a stretch, as a grid does.
         """
-        found = self.search.found
-        if count <= 2 * _HANDFUL or not self.fitter.has_categories:
-            return False
-        if count > _MOST_MIXED and self.search.problem.width > _FEW_NUMBERS:
+        found, mixed = self.search.found, self.fitter.has_categories
+        if count > _MOST_MIXED and (self.dated or (mixed and self.search.problem.width > _FEW_NUMBERS)):
             return True
+        if count <= 2 * _HANDFUL or not mixed:
+            return False
         fewer = max((size for size in found if size <= 0.8 * count), default=min(found))
         before, after = found[fewer].state, found[count].state
         price = (after.likelihood - after.objective) / count
