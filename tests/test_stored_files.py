@@ -8,6 +8,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -17,11 +18,12 @@ from gemsift.storage import FORMAT_VERSION
 STORED = Path(__file__).parent / "stored"
 FOLDERS = sorted(STORED.glob("format-*"))
 CLUSTERINGS = {"text": "feedback", "sentences": "feedback", "both": "feedback", "table": "customers"}
+CLUSTERINGS |= {"bands": "usage"}
 CLASSIFIERS = {"text-classifier": "feedback", "table-classifier": "customers"}
 RANKS = ("hybrid", "bm25", "cosine", "lsi", "plsi")
 QUERIES = ["late delivery", "my card was declined", "mouldy fruit"]
 # Rows that the files were made from, and as many again that they never saw.
-KNOWN = {"feedback": 70, "customers": 200}
+KNOWN = {"feedback": 70, "customers": 200, "usage": 100}
 EDITS = '\n[[group]]\nname = "Moved by hand"\nmove = [1, 2]\n'
 
 
@@ -89,16 +91,20 @@ def test_an_index_keeps_its_texts_and_takes_more(release):
 
 def store(folder):
     folder.mkdir(parents=True)
-    for source, count in KNOWN.items():
+    for source in ("feedback", "customers"):
         example = Path(__file__).parents[1] / "examples" / f"{source}.csv"
-        pl.read_csv(example).head(2 * count).write_csv(folder / example.name)
-    feedback, customers = (rows(folder, source, known=True) for source in KNOWN)
+        pl.read_csv(example).head(2 * KNOWN[source]).write_csv(folder / example.name)
+    generator, shape = np.random.default_rng(0), (2 * KNOWN["usage"], 16)
+    used = generator.random(shape) < np.where(np.indices(shape).sum(axis=0) % 2, 0.6, 0.1)
+    pl.DataFrame(used * generator.integers(1, 500, shape)).write_csv(folder / "usage.csv")
+    feedback, customers, usage = (rows(folder, source, known=True) for source in KNOWN)
     text = gemsift.cluster(feedback, k=4).create("Passwords", keywords=["password"]).move(5, 1).discard(3)
     results = {
         "text": text.merge_values("plan", ["Plus", "Family"], into="Paid"),
         "sentences": gemsift.cluster(feedback, unit="sentence", k=4, encoder="none"),
         "both": gemsift.cluster(feedback, text="text", use=["rating", "plan", "date"], k=3),
         "table": gemsift.cluster(customers, outcome="churned", k=3),
+        "bands": gemsift.cluster(usage, k=2),
     }
     for name, result in results.items():
         with tempfile.TemporaryDirectory() as output:

@@ -110,3 +110,17 @@ def test_a_level_that_several_columns_share_counts_once():
     }
     space = reasons(line=line, **extras)[1]
     assert [scale.codes.count(None) for scale in space.scales] == [0, 1, 1]
+
+
+@pytest.mark.parametrize(("width", "banded"), [(8, False), (12, True)])
+def test_many_spikes_become_bands_and_leave_no_gaps(width, banded):
+    generator = np.random.default_rng(0)
+    cells = (generator.random((width, ROWS)) < 0.4) * generator.lognormal(3, 1, (width, ROWS))
+    columns = [detect_column(pl.Series(f"x{at}", own))[0] for at, own in enumerate(cells)]
+    space = learn_table_space(columns, np.arange(ROWS), 0)[0]
+    assert space.categorical.all() == banded
+    if banded:
+        thirds = np.quantile(cells[0][cells[0] > 0], [1 / 3, 2 / 3], method="lower")
+        expected = (cells[0][:, None] > [0, *thirds]).sum(axis=1)
+        np.testing.assert_array_equal(space.matrix(columns)[:, 0], expected)
+        assert np.isnan(space.scales[0].features(np.array([np.nan]))[0]).all()

@@ -330,3 +330,12 @@ def test_the_bends_of_a_series_are_not_scores_of_segments():
     table = pl.DataFrame({"year": 1990 + np.arange(1500) / 52, "price": walk})
     assert gemsift.GEM().fit(table.to_numpy()).n_clusters_ > 20
     assert len(gemsift.cluster(table).groups) <= 6
+
+
+def test_a_wide_table_of_mostly_zeros(tmp_path):
+    generator = np.random.default_rng(0)
+    used = generator.random((ROWS, 90)) < generator.beta(0.6, 1.5, (3, 90))[TRUTH] * 0.7
+    table = pl.DataFrame((used * generator.lognormal(3, 1, used.shape)).round(2))
+    result = gemsift.cluster(table, output=tmp_path)
+    assert ari(TRUTH, result.labels) > 0.95
+    assert gemsift.assign(tmp_path, table).labels.tolist() == result.labels.tolist()

@@ -16,6 +16,8 @@ _RARE_SHARE, _MOST_LEVELS = 0.005, 30
 _SPIKE_SHARE, _SPIKE_RATIO, _SPIKE_ROWS = 0.03, 4, 8
 # Skew is judged by this quantile in each tail, and left alone unless one tail is this much the longer.
 _TAIL, _SKEWED = 0.05, 1.4
+# Low, middling and high. More bands found the groups no better.
+_BANDS = 3
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Scale:
         codes: For a choice, each level's code; None for one that only repeats another column's.
         spike: A value, usually 0, so common that having it is a yes or no apart from the amount.
         floor: With `offset`, the number modelled is log(value - floor + offset). None leaves it as it is.
+        edges: If there are any, the spike and the bands between these are the levels of one category.
     """
 
     steps: tuple[float, ...] = ()
@@ -34,17 +37,20 @@ class Scale:
     spike: float | None = None
     floor: float | None = None
     offset: float = 0.0
+    edges: tuple[float, ...] = ()
 
     @property
     def categorical(self) -> tuple[bool, ...]:
         """For each feature that the column gives, whether it is a category. A number comes first."""
-        if self.steps or self.codes:
+        if self.steps or self.codes or self.edges:
             return (True,)
         return (False,) if self.spike is None else (False, True)
 
     @property
     def treatment(self) -> str:
         """In a few words, where the kind does not say it."""
+        if self.edges:
+            return f"in bands, of which being exactly {self.spike:,g} is one"
         spike = [] if self.spike is None else [f"being exactly {self.spike:,g} is a yes/no of its own"]
         return "; ".join(
             ["as categories"] * bool(self.steps) + ["on a log scale"] * bool(self.offset) + spike
@@ -56,6 +62,9 @@ class Scale:
         if self.steps:
             edges = np.array(self.steps[:-1]) + np.diff(self.steps) / 2
             return [np.where(np.isnan(values), np.nan, np.searchsorted(edges, values))]
+        if self.edges:
+            bands = np.where(values == self.spike, 0, 1 + np.searchsorted(self.edges, values))
+            return [np.where(np.isnan(values), np.nan, bands)]
         numbers = values
         if self.floor is not None:
             # Below the floor the curve goes on as a straight line, so that every value has a place.
@@ -86,6 +95,13 @@ def learn_scale(field: Field, values: Floats) -> Scale:
         return Scale(spike=spike)
     floor, offset = _logarithm(values[values != spike])
     return Scale(spike=spike, floor=floor, offset=offset)
+
+
+def in_bands(scale: Scale, values: Floats) -> Scale:
+    """A quantity with a spike as a category: the spike, and a few equally filled bands of the rest."""
+    rest = values[~np.isnan(values) & (values != scale.spike)]
+    edges = np.unique(np.quantile(rest, np.arange(1, _BANDS) / _BANDS, method="lower"))
+    return Scale(spike=scale.spike, edges=tuple(edges.tolist()))
 
 
 def _codes(counts: Ints) -> tuple[int, ...]:

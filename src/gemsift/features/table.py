@@ -8,11 +8,13 @@ import numpy as np
 from gemsift.compute.arrays import Flags, Floats, Ints, offsets_of
 from gemsift.compute.long_tables import Stacked, excerpt, picked, spaced_rows, table_hashes
 from gemsift.features.redundancy import Sampled, find_repeats, shared_levels
-from gemsift.features.scales import Scale, learn_scale
+from gemsift.features.scales import Scale, in_bands, learn_scale
 from gemsift.reading.fields import CHOICES, Column, Field
 
 # Enough to place a quantile. Comparing every pair of columns takes fewer, the more columns there are.
 _SAMPLE_ROWS, _COMPARED_CELLS, _FEWEST_COMPARED = 20_000, 100_000, 1000
+# Spikes in the mean row. Each leaves a gap among the numbers, and gaps take time as their cube.
+_MOST_SPIKES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,9 +74,19 @@ def learn_table_space(columns: Sequence[Column], rows: Ints, seed: int) -> tuple
     ]
     reasons = find_repeats(sampled)
     scales = {name: scale for name, scale in scales.items() if name not in reasons}
+    scales |= _banded(scales, dict(zip(fields, values.T, strict=True)))
     reasons |= {name: scale.treatment for name, scale in scales.items() if scale.treatment}
     for name, code, owner in shared_levels([column for column in sampled if column.name in scales]):
         codes = scales[name].codes
         reasons[name] = f"“{fields[name].levels[codes.index(code)]}” repeats {owner}"
         scales[name] = replace(scales[name], codes=tuple(None if own == code else own for own in codes))
     return TableSpace(tuple(fields[name] for name in scales), tuple(scales.values())), reasons
+
+
+def _banded(scales: dict[str, Scale], values: dict[str, Floats]) -> dict[str, Scale]:
+    """New scales for the columns with a spike, if the gaps that their spikes leave are too many."""
+    spiked = {name: scale for name, scale in scales.items() if scale.spike is not None}
+    gaps = sum(np.mean(values[name] == scale.spike) for name, scale in spiked.items())
+    return (
+        {name: in_bands(scale, values[name]) for name, scale in spiked.items()} if gaps > _MOST_SPIKES else {}
+    )

@@ -64,7 +64,8 @@ def restore_table_sorter(stored: Contents, count: int, pins: tuple[Any, Any]) ->
 def _scale(data: dict[str, Any], field: Field) -> Scale:
     spike, floor = (None if data[name] is None else float(data[name]) for name in ("spike", "floor"))
     codes = tuple(None if code is None else int(code) for code in data["codes"])
-    scale = Scale(tuple(map(float, data["steps"])), codes, spike, floor, float(data["offset"]))
+    steps, edges = (tuple(map(float, data[name])) for name in ("steps", "edges"))
+    scale = Scale(steps, codes, spike, floor, float(data["offset"]), edges)
     if len(codes) != (len(field.levels) if field.kind in CHOICES else 0) or (
         floor is not None and scale.offset <= 0
     ):

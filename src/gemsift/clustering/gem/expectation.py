@@ -218,7 +218,7 @@ def _complete(
         for a in range(count):
             for b in range(count):
                 inverse[a, b] = precision[holes[a], holes[b]]
-        correction, mass = 0.5 * (count * _LOG_TAU - _invert(inverse, count)), 0.0
+        correction, mass = 0.5 * (count * _LOG_TAU - _invert(inverse, count, pulls)), 0.0
         if last - first > 2 * count:
             _fill_run(gaps, first, last, holes[:count], inverse, precision)
         else:
@@ -269,19 +269,24 @@ def _fill_run(gaps: Floats, first: int, last: int, holes: Ints, inverse: Floats,
 
 
 @kernel
-def _invert(matrix: Floats, size: int) -> float:
-    """Invert a positive definite corner in place, by Gauss-Jordan, and return its log determinant."""
+def _invert(matrix: Floats, size: int, column: Floats) -> float:
+    """Invert a positive definite corner in place, by sweeps, and return its log determinant."""
     determinant = 0.0
     for p in range(size):
-        pivot, matrix[p, p] = max(matrix[p, p], 1e-300), 1.0
+        pivot = max(matrix[p, p], 1e-300)
         determinant += math.log(pivot)
         for b in range(size):
-            matrix[p, b] *= 1 / pivot
+            column[b] = matrix[max(p, b), min(p, b)]
         for a in range(size):
-            if a != p:
-                factor, matrix[a, p] = matrix[a, p], 0.0
-                for b in range(size):
-                    matrix[a, b] -= factor * matrix[p, b]
+            row, factor = matrix[a], column[a] / pivot
+            for b in range(a + 1 if factor else 0):  # Independent columns cost nothing.
+                row[b] -= factor * column[b]
+        for b in range(size):
+            matrix[max(p, b), min(p, b)] = column[b] / pivot
+        matrix[p, p] = -1 / pivot
+    for a in range(size):
+        for b in range(a + 1):
+            matrix[a, b] = matrix[b, a] = -matrix[a, b]
     return determinant
 
 

@@ -11,7 +11,7 @@ from gemsift.clustering.gem.loop import Problem, State, iterate
 from gemsift.clustering.gem.merging import find_voters, merge_components
 from gemsift.clustering.gem.model import GroupMixture, Judgement
 from gemsift.clustering.gem.moves import Move
-from gemsift.clustering.gem.narrowing import MOST_WIDE_STEPS, narrow, widen
+from gemsift.clustering.gem.narrowing import narrow, wide_steps
 from gemsift.clustering.gem.options import Options
 from gemsift.clustering.gem.paths import Path
 from gemsift.clustering.gem.priors import RULED_OUT, Priors
@@ -97,7 +97,8 @@ class Fitter:
         order = by_value(np.hstack([held[chosen], given[self.held[chosen]].T]))
         sample = self.rows.take(chosen[order])._replace(weights=shares[order]).by_pattern()
         self.sample = self._problem(sample, cores=options.k is None or not options.merge)
-        searched, self.axes = narrow(self.sample)
+        self.narrowing = narrow(self.sample)
+        searched = self.narrowing.problem if self.narrowing else self.sample
         self.search, self.divided = _begin_search(searched, options), False
 
     @property
@@ -124,7 +125,8 @@ class Fitter:
         """Whether the table is more than unrelated columns, or one skewed population."""
 
         def divides(rows: Rows) -> bool:
-            trial = _begin_search(narrow(self._problem(rows, cores=False))[0], self.options)
+            narrowing = narrow(problem := self._problem(rows, cores=False))
+            trial = _begin_search(narrowing.problem if narrowing else problem, self.options)
             return trial.approach(min(_TRIAL_COMPONENTS, self.most)) > 1
 
         return bool(self.sample.known) or has_structure(self.sample.rows, self.search.generator, divides)
@@ -133,19 +135,19 @@ class Fitter:
         """Plain EM from the best of this count, which is then merged into `groups`."""
         options, search, sample = self.options, self.search, self.sample
         best = replica = search.found[count]
-        if self.axes is not None:
-            replica = widen(sample, search.problem, self.axes, best)
+        if self.narrowing:
+            replica = self.narrowing.widen(best)
         problem = sample.on(self.rows.by_pattern()) if sample.size < len(self.distinct) else sample
         if options.max_iter and not self.divided:
             stay = Move(replica.state.mixture)
-            steps = options.max_iter if self.axes is None else min(options.max_iter, MOST_WIDE_STEPS)
+            steps = min(options.max_iter, wide_steps(problem, count)) if self.narrowing else options.max_iter
             replica = replica.after(problem, stay, steps, options.tol * problem.total)
             if len(self.held) < len(self.distinct):
                 replica = self._on_all(replica)
         if problem is search.problem and not self.divided:
             search.note(replica)
         # Groups are judged in the space that was searched.
-        mixture, judged = replica.state.mixture, (replica if self.axes is None else best).state.mixture
+        mixture, judged = replica.state.mixture, (best if self.narrowing else replica).state.mixture
         owners = merge_components(search.problem, judged, groups or (1 if options.merge else count), groups)
         voters = find_voters(search.problem, judged, owners)
         owners, order = _by_size(owners, np.exp(mixture.log_weights), problem.known)
@@ -164,9 +166,7 @@ class Fitter:
 
     def _criteria(self) -> dict[int, float]:
         rows, found = self.sample.rows, self.search.found
-        stretch = (
-            np.log(self.coding.scales) @ ~np.isnan(rows.numbers) @ rows.weights if self.axes is None else 0
-        )
+        stretch = 0 if self.narrowing else np.log(self.coding.scales) @ ~np.isnan(rows.numbers) @ rows.weights
         return {count: 2 * float(stretch - found[count].state.objective) for count in sorted(found)}
 
     def covering(self, labels: Ints, count: int) -> Ints:
