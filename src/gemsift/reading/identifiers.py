@@ -24,7 +24,7 @@ _DENSE = 0.2  # An index that kept this share of its rows through a filter still
 _PHONE_DIGITS = 6
 _PADDED_SHARE = 0.05  # One code in ten starts with a zero; a lone 007 is a slip.
 
-_ID = word_set("id uuid guid uid key code sku ref identifier kennung")
+_ID = word_set("id uuid guid uid key code sku ref identifier kennung fips")
 _SERIAL = word_set("no nr num number nummer numero número #")
 _RECORDS = word_set(
     "customer cust client user member account acct person patient subscriber respondent participant "
@@ -38,6 +38,9 @@ _PLACES = word_set("store shop branch")  # Alone these are labels, but "visits s
 _PERSONAL = word_set("zip zipcode postcode postalcode plz ssn iban surname username rowid")
 _PHONES = word_set("phone telephone tel mobile fax telefon téléphone teléfono msisdn")
 _NAME_PARTS = word_set("first last full given family middle sur user") | _RECORDS
+# "schoolid" and "idno", but not "price paid" or "uric acid".
+_NO_IDS = "aid|acid|kid|valid|lipid|fluid|liquid|solid|humid|rapid|grid|hybrid|bid|mid|covid|roid|opioid"
+_GLUED_ID = re.compile(rf"(?!.*(?:{_NO_IDS})$)[a-z]+(?:id|fips)|id(?:no|num|code)")
 _EMAIL = r"^[^@ ]+@[^@ ]+\.[^@ ]+$"
 _CODED = r"^(?:https?://|www\.)|[0-9]{3}|[0-9a-fA-F]{8}"  # Links, serial numbers and UUIDs.
 _PADDED = r"^[ ']*(?:0[0-9]+|\+[0-9 ]{9,}) *$"
@@ -91,6 +94,8 @@ def whole_number_kind(cells: pl.Series, ordered: Floats, distinct: int) -> str |
     varied = distinct >= _MOSTLY_DISTINCT * len(ordered) and not few
     if len(words) > 1 and words[-1] in _SERIAL and words[-2] in _RECORDS:
         return None if few else IDENTIFIER
+    if not few and _GLUED_ID.fullmatch(words[-1]):
+        return IDENTIFIER
     if varied and (words[-1] in _SERIAL or _is_index(words, ordered, distinct)):
         return IDENTIFIER
     return IDENTIFIER if _numbers_rows(ordered, distinct) else None

@@ -15,6 +15,7 @@ from gemsift.reading.wording import listed
 
 _CLOSE = 0.6  # A runner-up with this share of the winner's score may be the one that the user meant.
 _MOST_CHOICES = 30  # A column with more values than this is no list of options.
+_MOST_OPTIONS, _ROWS_AN_OPTION = 10, 5  # Of a question whose options read as prose.
 _TITLE_FILL = 0.5  # Below this, most quoted documents would have no title to stand under.
 _TITLE_WORDS = 1.5  # With fewer words a cell, a "subject" is a participant, and a "title" a rank.
 # Beside so many columns of numbers, cells of fewer words than this label the rows, as occupations do.
@@ -54,6 +55,8 @@ def detect_text(
 def _ranked(free: list[pl.Series], needed: bool) -> list[tuple[float, str]]:
     """The columns that could be the text, with their scores, best first. Ties go by name."""
     found = [pair for pair in zip(map_items(prose_score, free), free, strict=True) if pair[0]]
+    if not needed and len(free) > _MANY_MEASURES:
+        found = [pair for pair in found if not _is_multiple_choice(pair[1])]
     if not needed and found and all(_is_label(column) for _, column in found) and _has_many_measures(free):
         found = []
     if found:
@@ -62,10 +65,17 @@ def _ranked(free: list[pl.Series], needed: bool) -> list[tuple[float, str]]:
     return sorted(((fill_share(column), column.name) for column in claims), reverse=True)[:1]
 
 
+def _is_multiple_choice(column: pl.Series) -> bool:
+    """A survey's options can be whole sentences."""
+    if is_named_text(column.name):
+        return False
+    return (options := column.n_unique()) <= _MOST_OPTIONS and len(column) >= _ROWS_AN_OPTION * options
+
+
 def _is_label(column: pl.Series) -> bool:
     """Whether it has few words a cell, and its header neither names a text nor asks a question."""
     name = column.name
-    if is_named_text(name) or _is_named_title(name) or _PHRASES.intersection(name_words(name)):
+    if is_named_text(name) or _PHRASES.intersection(name_words(name)):
         return False
     return not any(mark in name for mark in "?？") and mean_words(column) < _LABEL_WORDS
 

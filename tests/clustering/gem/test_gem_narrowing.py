@@ -51,9 +51,9 @@ def test_factors_are_counted(factors):
 
 def test_gaps_are_filled_as_factor_analysis_of_the_whole_table_would():
     points, _, generator = draw(4000, 20, 0)
-    points, gaps = standardised(points), generator.random(points.shape) < 0.3
-    gaps[:2000] = np.arange(20) < 2  # The best-filled rows get their bare expectations.
-    gaps[2000:] |= generator.random((2000, 20)) < 0.3
+    points, gaps = standardised(points), np.empty(points.shape, bool)
+    # The rows that say most get their bare expectations.
+    gaps[:2000], gaps[2000:] = np.arange(20) < 2, generator.random((2000, 20)) < 0.7
     filled = fill_gaps(np.where(gaps, np.nan, points), np.ones(4000))
     covariance = FactorAnalysis(2, random_state=0).fit(points).get_covariance()
     expected = points[:2000, 2:] @ np.linalg.solve(covariance[2:, 2:], covariance[2:, :2])
