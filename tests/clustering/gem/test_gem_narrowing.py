@@ -58,7 +58,8 @@ def test_gaps_are_filled_as_factor_analysis_of_the_whole_table_would():
     covariance = FactorAnalysis(2, random_state=0).fit(points).get_covariance()
     expected = points[:2000, 2:] @ np.linalg.solve(covariance[2:, 2:], covariance[2:, :2])
     np.testing.assert_array_equal(filled.drawn[~gaps], points[~gaps])
-    assert np.abs(filled.likely[:2000, :2] - expected).mean() < 0.2 * np.abs(expected).mean()
+    assert filled.factors == 2
+    assert np.abs(filled.likely[:2000, :2] - expected).mean() < 0.05
     np.testing.assert_allclose(np.cov(filled.drawn.T), covariance, atol=0.1)
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gemsift.compute.arrays import Flags, Floats
-from gemsift.compute.dense import upright
+from gemsift.compute.dense import leading_axes, upright
 
-_MOST_FACTORS, _STEPS = 24, 4
+_MOST_FACTORS, _ROUNDS, _STEPS = 24, 3, 4
 # Of each column's variance, the factors leave at least this much unexplained; more while they are rough.
 _LEAST_RESIDUAL, _LEAST_AT_FIRST = 0.01, 0.1
 # A row is vague if it lacks this share of what a well-filled row says of the factors.
@@ -44,10 +44,15 @@ class _Factors(NamedTuple):
         return np.einsum("nij,nj->ni", covariances, known @ pulls), covariances
 
 
-def count_factors(values: Floats, ratio: float, margin: float = 0.0) -> int:
-    """How many falling eigenvalues pass the rest's Marchenko-Pastur edge. `ratio` is columns to rows."""
+def count_factors(values: Floats, ratio: float) -> int:
+    """How many falling eigenvalues stand out from the rest. `ratio` is that of columns to rows."""
     rests = np.cumsum(values[::-1])[::-1] / np.arange(len(values), 0, -1)
-    return int((values > np.maximum(rests, 0) * (1 + np.sqrt(ratio)) ** 2 + margin).argmin())
+    return int((values > rests * _edge(ratio)).argmin())
+
+
+def _edge(ratio: float) -> float:
+    """The largest eigenvalue that noise of variance 1 gives (Marchenko and Pastur, 1967)."""
+    return float(1 + np.sqrt(ratio)) ** 2
 
 
 def fill_gaps(points: Floats, weights: Floats) -> Filled:
@@ -73,15 +78,16 @@ def _first_factors(known: Floats, seen: Floats, shares: Floats) -> _Factors:
     """From the covariance of each pair of columns in the rows that have both."""
     (rows, width), pairs = known.shape, np.maximum((seen.T * shares) @ seen, 1)
     covariance = (known.T * shares) @ known / pairs
-    values, vectors = (own[..., ::-1] for own in np.linalg.eigh(covariance))  # Some may be negative.
     # Each entry rests on other rows, which spreads the eigenvalues this much further.
     margin = 2 * np.sqrt(max(np.median(1 / pairs) - 1 / rows, 0) * width)
-    count = int(np.clip(count_factors(values, width / rows, margin), 1, _MOST_FACTORS))
-    loadings = upright(vectors[:, :count]) * np.sqrt(
-        np.maximum(values[:count] - max(values[count:].mean(), 0), 0)
-    )
-    left = np.diag(covariance) - np.square(loadings).sum(axis=1)
-    return _Factors(loadings, np.maximum(left, _LEAST_AT_FIRST))
+    residuals = np.ones(width)
+    for _ in range(_ROUNDS):  # In units of each column's own noise, or noisy columns would count as factors.
+        spreads = np.sqrt(residuals)
+        values, axes = leading_axes(covariance / np.outer(spreads, spreads), _MOST_FACTORS)
+        count = max(np.count_nonzero(values > _edge(width / rows) + margin * np.mean(1 / residuals)), 1)
+        loadings = spreads[:, None] * upright(axes[:, :count]) * np.sqrt(np.maximum(values[:count] - 1, 0))
+        residuals = np.maximum(np.diag(covariance) - np.square(loadings).sum(axis=1), _LEAST_AT_FIRST)
+    return _Factors(loadings, residuals)
 
 
 def _improved(factors: _Factors, known: Floats, seen: Floats, shares: Floats) -> _Factors:
