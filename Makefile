@@ -1,5 +1,6 @@
-# Each target sets up what it needs in .venv. Use another interpreter with: make PYTHON=python3.12 test
-PYTHON ?= python3
+# Each target sets up what it needs in .venv. Use another interpreter with: make PYTHON=python3.15 demo
+# The tests need the version in .python-version, since onnxruntime has no build for a later one.
+PYTHON ?= $(or $(shell command -v python$$(cat .python-version)),python3)
 BIN := .venv/bin
 
 .PHONY: demo test lint wheel clean
@@ -16,7 +17,7 @@ lint: .venv/development
 	$(BIN)/mypy
 
 wheel:
-	PYTHON=$(PYTHON) bash scripts/check_install.sh
+	bash scripts/check_install.sh
 
 clean:
 	rm -rf .venv
@@ -26,8 +27,6 @@ clean:
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-# Dependency groups need pip 25.1.
 .venv/development: .venv/base
-	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	$(BIN)/python -m pip install --quiet --editable ".[all]" --group test --group lint
 	touch $@

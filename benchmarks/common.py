@@ -1,13 +1,17 @@
 """What the benchmarks share: the data sets, their options, timing and printing."""
 
 import argparse
+import compileall
 import os
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 # These force an older, slower BLAS kernel. They must go before NumPy loads.
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(variable, None)
+# An installed package has its bytecode, and an editable one may not.
+compileall.compile_dir(Path(find_spec("gemsift").origin).parent, quiet=2)
 
 import polars as pl  # noqa: E402
 

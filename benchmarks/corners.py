@@ -9,7 +9,6 @@ No input here was used for tuning. The worst ratio comes first.
 from common import header, show  # isort: skip
 
 import argparse
-import compileall
 import math
 import multiprocessing
 import subprocess
@@ -20,8 +19,6 @@ from pathlib import Path
 
 from corner_cases import commands, estimators
 from corner_cases.inputs import Inputs
-
-import gemsift
 
 SIZES = ("small", "usual", "large")
 # A run that takes longer is not repeated.
@@ -147,7 +144,6 @@ def main():
     if not arguments.bertopic:
         asked.discard(commands.BERTOPIC)
     # An installer does this, and has done it for the peers.
-    compileall.compile_dir(Path(gemsift.__file__).parent, quiet=2)
     sizes, rows = sorted(map(SIZES.index, arguments.sizes)), []
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(arguments.data, Path(folder))

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Installs gemsift outside the checkout with no extras, from a wheel and then from the last commit's git URL,
-# and runs its commands each time. They get no network where the system lets a process give it up.
+# Installs gemsift outside the checkout, in the default Python and with no extras, from a wheel and then from
+# the last commit's git URL, and runs its commands each time.
+# They get no network where the system lets a process give it up.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 place=$(mktemp -d)
@@ -16,7 +17,7 @@ fi
 gemsift() { ${offline[@]+"${offline[@]}"} venv/bin/gemsift "$@" >/dev/null; }
 pip() { venv/bin/python -m pip --quiet --disable-pip-version-check "$@"; }
 
-"${PYTHON:-python3}" -m venv venv
+python3 -m venv venv
 cp "$checkout/examples/feedback.csv" .
 pip wheel --no-deps --wheel-dir dist "$checkout"
 pip install --no-compile dist/*.whl

@@ -12,14 +12,12 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gemsift.errors import ModelFileError, OutputError
-
-Restored = TypeVar("Restored")
 
 #: Raised whenever a release stores something that an earlier one could not read rightly.
 FORMAT_VERSION = 1
@@ -43,7 +41,7 @@ class Contents:
     manifest: Mapping[str, Any]
     arrays: Mapping[str, NDArray[Any]]
 
-    def __or__(self, other: "Contents") -> "Contents":
+    def __or__(self, other: Contents) -> Contents:
         return Contents({**self.manifest, **other.manifest}, {**self.arrays, **other.arrays})
 
     def take(self, name: str, dtype: type, *shape: int | None, within: range | None = None) -> Any:
@@ -67,7 +65,7 @@ def _is_within(array: NDArray[Any], allowed: range) -> bool:
 
 
 #: A file's bytes, its pieces, or a function that writes it.
-Content = bytes | Iterable[bytes] | Callable[[BinaryIO], None]
+type Content = bytes | Iterable[bytes] | Callable[[BinaryIO], None]
 
 
 def write_files(files: Mapping[Path, Content], stale: Iterable[Path] = ()) -> None:
@@ -177,7 +175,7 @@ def kind_of(path: Path) -> Any:
         return None
 
 
-def restored(path: Path, restore: Callable[[Contents], Restored]) -> Restored:
+def restored[Restored](path: Path, restore: Callable[[Contents], Restored]) -> Restored:
     """What a file holds. `restore` raises the usual errors of a wrong key, type or value if it is damaged."""
     stored = unpack(path)
     try:

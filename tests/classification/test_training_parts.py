@@ -201,7 +201,7 @@ def test_the_assessment_equals_scikit_learns_and_scipys():
     chances, labels = generator.dirichlet(np.ones(4), 90), generator.integers(0, 4, 90)
     assessment, guesses = assess(chances, labels, 90, 300), chances.argmax(axis=1)
     assert np.array_equal(assessment.confusion, confusion_matrix(labels, guesses))
-    expected = np.transpose(precision_recall_fscore_support(labels, guesses)[:3])
+    expected = np.transpose(precision_recall_fscore_support(labels, guesses, average=None)[:3])
     assert np.allclose([assessment.measures(label) for label in range(4)], expected)
     assert sum(band.rows for band in assessment.bands) == 90
     assert wilson(17 / 20, 20) == pytest.approx(tuple(binomtest(17, 20).proportion_ci(method="wilson")))

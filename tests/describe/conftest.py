@@ -59,7 +59,7 @@ def build_blobs(count, each=30, columns=2):
     values = np.random.default_rng(1).normal(0, 600, (max(columns, 2), len(labels)))
     values[:2] += 5_000 * np.array([labels % side, labels // side])
     names = ["x", "y", *(f"noise {at}" for at in range(columns))]
-    return build_findings(labels, *map(build_column, names, values[:columns]))
+    return build_findings(labels, *map(build_column, names, values[:columns], strict=False))
 
 
 @pytest.fixture(scope="session")

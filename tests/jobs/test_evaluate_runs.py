@@ -212,7 +212,7 @@ def test_predicted_classes_equal_scikit_learn():
     scores, names = gemsift.evaluate(table, truth="label", predicted="guess"), ["cat", "dog", "eel", "fox"]
     options = {"labels": names, "zero_division": 0}
     assert scores.classes["class"].str.to_lowercase().to_list() == names
-    expected = precision_recall_fscore_support(truth, guesses, **options)
+    expected = precision_recall_fscore_support(truth, guesses, average=None, **options)
     np.testing.assert_allclose(
         scores.classes.select("precision", "recall", "F", "size").to_numpy().T, expected
     )

@@ -98,7 +98,7 @@ def test_a_broken_json_line_is_kept(write):
 
 
 ERRORS = [
-    ("a.json", '[\n{"text": "a"},\n{"text": "b"},\n]', "line 4.*comma"),
+    ("a.json", '[\n{"text": "a"},\n{"text": "b"},\n]', "comma.*line 3"),
     ("a.json", '{\n"texts": [\n"a",\n"b",\n"c",\n"d",\n"e"\n', "not valid JSON"),
     ("a.json", "[" * 100_000, "nested more than 100"),
     ("a.json", '[{"a": ' + "[" * 150 + "]" * 150 + "}]", "nested more than 100"),

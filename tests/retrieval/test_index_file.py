@@ -14,7 +14,9 @@ QUERIES = ["fever dose", "lawn tax zebra", "physician"]
 
 
 def same_hits(first, second, rank):
-    return all(map(np.array_equal, first.search(QUERIES, 20, rank), second.search(QUERIES, 20, rank)))
+    return all(
+        map(np.array_equal, first.search(QUERIES, 20, rank), second.search(QUERIES, 20, rank), strict=True)
+    )
 
 
 def reopen(stored, folder):

@@ -109,7 +109,7 @@ def test_a_large_batch_gives_the_same_hits_on_any_threads(large):
     with threads(1):
         serial = index.search(queries, 3, "bm25")
     with threads(3):
-        assert all(map(np.array_equal, index.search(queries, 3, "bm25"), serial))
+        assert all(map(np.array_equal, index.search(queries, 3, "bm25"), serial, strict=True))
         assert np.array_equal(index.search(queries[:200], 3, "bm25").rows, serial.rows[:200])
 
 

@@ -80,7 +80,7 @@ def word_weights(model: str, sums: Floats, sizes: Floats, alpha: float) -> tuple
     smoothing, words = alpha or _VANISHING, sums.shape[1]
     totals = sums.sum(axis=1)
     if model == COMPLEMENT:
-        totals = difference(totals.sum(), totals)
+        totals = difference(totals.sum(keepdims=True), totals)
     scales = np.log(totals + smoothing * max(words, 1))[:, None]
     weights = np.empty((words, len(sums)))
 

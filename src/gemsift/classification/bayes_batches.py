@@ -14,7 +14,7 @@ from gemsift.compute.remote import map_threaded
 from gemsift.errors import InputError
 
 #: The (classes, ...) sums of some rows, given them, their labels, the number of classes and their weights.
-Summer = Callable[[Any, Ints, int, Floats], Floats]
+type Summer = Callable[[Any, Ints, int, Floats], Floats]
 
 # Values a block, and for each of its sums: a pass then costs far more than adding up the blocks.
 _BLOCK_VALUES, _VALUES_A_SUM = 1 << 22, 16
@@ -34,7 +34,7 @@ class Batch:
     classes: int
     earlier: Ints
 
-    def part(self, block: slice) -> "Batch":
+    def part(self, block: slice) -> Batch:
         return replace(self, labels=self.labels[block], weights=self.weights[block])
 
     def sums(self, summer: Summer, rows: Any) -> Floats:

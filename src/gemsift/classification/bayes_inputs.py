@@ -27,8 +27,8 @@ from gemsift.reading.tallies import Habits
 from gemsift.reading.wording import listed
 
 COUNTS, TEXTS, TABLE = "counts", "texts", "table"
-Part = Counts | Text | Category | Number
-Kinds = str | Mapping[str | int, str] | Sequence[str | None] | None
+type Part = Counts | Text | Category | Number
+type Kinds = str | Mapping[str | int, str] | Sequence[str | None] | None
 
 
 def form_of(X: Any, kinds: Kinds) -> str:

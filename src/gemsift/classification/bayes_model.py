@@ -42,7 +42,7 @@ class Factors:
     names: tuple[str, ...]
 
     @staticmethod
-    def start(X: Any, starter: inputs.Starter, kinds: inputs.Kinds) -> tuple["Factors", Any]:
+    def start(X: Any, starter: inputs.Starter, kinds: inputs.Kinds) -> tuple[Factors, Any]:
         """A model that has learned nothing yet, and X, converted if it is a table."""
         X = list(X) if isinstance(X, Iterator) else X
         if (form := inputs.form_of(X, kinds)) == inputs.TABLE:
@@ -55,12 +55,12 @@ class Factors:
         unused = {name: "empty" if name in self.waiting else IDENTIFIER for name in self.names}
         return unused | {name: inputs.kind_of(part) for name, part in self.parts.items()}
 
-    def learned(self, data: Any, batch: Batch) -> "Factors":
+    def learned(self, data: Any, batch: Batch) -> Factors:
         if self.form == inputs.TABLE:
             return _learn_table(self, data, batch)
         return replace(self, parts={self.form: self.parts[self.form].learned(data, batch)})
 
-    def of_classes(self, kept: Flags) -> "Factors":
+    def of_classes(self, kept: Flags) -> Factors:
         return replace(self, parts={name: part.of_classes(kept) for name, part in self.parts.items()})
 
     def log_likelihoods(self, data: Any, classes: int) -> Floats:

@@ -48,21 +48,21 @@ class Counts:
     sizes: Floats
 
     @staticmethod
-    def empty(model: str, alpha: float) -> "Counts":
+    def empty(model: str, alpha: float) -> Counts:
         return Counts(model, alpha, np.zeros((0, 0)), np.zeros(0))
 
     @cached_property
     def _weights(self) -> tuple[Floats, Floats]:
         return bayes.word_weights(self.model, self.sums, self.sizes, self.alpha)
 
-    def learned(self, counts: Any, batch: Batch) -> "Counts":
+    def learned(self, counts: Any, batch: Batch) -> Counts:
         return self.with_sums(batch.summed(bayes.word_sums, self.read(counts)), batch)
 
-    def with_sums(self, sums: Floats, batch: Batch) -> "Counts":
+    def with_sums(self, sums: Floats, batch: Batch) -> Counts:
         """As `learned`, for rows that have been summed."""
         return replace(self, sums=batch.added_to(self.sums, sums), sizes=batch.sizes_after(self.sizes))
 
-    def of_classes(self, kept: Flags) -> "Counts":
+    def of_classes(self, kept: Flags) -> Counts:
         return replace(self, sums=self.sums[kept], sizes=self.sizes[kept])
 
     def log_likelihoods(self, counts: Any) -> Floats:
@@ -108,19 +108,19 @@ class Category:
     def _weights(self) -> Floats:
         return bayes.level_weights(self.sums, self.alpha)
 
-    def learned(self, cells: pl.Series, batch: Batch) -> "Category":
+    def learned(self, cells: pl.Series, batch: Batch) -> Category:
         choices = Choices(Tally(cells))
         levels = pl.Series(choices.category().levels, dtype=pl.String)
         fresh = levels.filter(np.isnan(read_column(self.field, levels).values))
         field = replace(self.field, levels=(*self.field.levels, *fresh))
         return replace(self, field=field).with_values(choices.read(field).values, batch)
 
-    def with_values(self, values: Floats, batch: Batch) -> "Category":
+    def with_values(self, values: Floats, batch: Batch) -> Category:
         """As `learned`, for cells that have been read."""
         sums = batch.summed(partial(_level_sums, len(self.field.levels)), _codes(values))
         return replace(self, sums=batch.added_to(self.sums, sums))
 
-    def of_classes(self, kept: Flags) -> "Category":
+    def of_classes(self, kept: Flags) -> Category:
         return replace(self, sums=self.sums[kept])
 
     def log_likelihoods(self, cells: pl.Series) -> Floats:
@@ -166,17 +166,17 @@ class Number:
     def _gaussians(self) -> Gaussians:
         return gaussians(self.sums, self.origins)
 
-    def learned(self, cells: pl.Series, batch: Batch) -> "Number":
+    def learned(self, cells: pl.Series, batch: Batch) -> Number:
         return self.with_values(read_column(self.field, cells).values, batch)
 
-    def with_values(self, values: Floats, batch: Batch) -> "Number":
+    def with_values(self, values: Floats, batch: Batch) -> Number:
         """As `learned`, for cells that have been read."""
         origins = self.origins if self.sums.any() else number_origins(values[:, None])
         sums = batch.added_to(self.sums, batch.summed(partial(_number_sums, origins), values), signed=True)
         refuse_negative(sums[..., 0])
         return Number(self.field, origins, sums * (sums[..., :1] > 0))
 
-    def of_classes(self, kept: Flags) -> "Number":
+    def of_classes(self, kept: Flags) -> Number:
         return replace(self, sums=self.sums[kept])
 
     def log_likelihoods(self, cells: pl.Series) -> Floats:

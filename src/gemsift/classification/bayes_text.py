@@ -37,7 +37,7 @@ class Text:
     def _columns(self) -> dict[str, int]:
         return dict(zip(self.stems, range(len(self.stems)), strict=True))
 
-    def learned(self, texts: list[str], batch: Batch) -> "Text":
+    def learned(self, texts: list[str], batch: Batch) -> Text:
         analyzer, cuts = self.analyzer, text_cuts(np.fromiter(map(len, texts), np.int64, len(texts)))
         if not analyzer.languages and len(cuts) > 1:
             encoded = (text.encode(errors="replace") for text in texts)
@@ -57,7 +57,7 @@ class Text:
             stems, counts = list(compress(stems, heard)), replace(counts, sums=counts.sums[:, heard])
         return Text(analyzer, stems, counts)
 
-    def of_classes(self, kept: Flags) -> "Text":
+    def of_classes(self, kept: Flags) -> Text:
         return replace(self, counts=self.counts.of_classes(kept))
 
     def log_likelihoods(self, texts: list[str]) -> Floats:

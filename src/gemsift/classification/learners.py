@@ -67,7 +67,7 @@ class Lesson:
             self._sums[view] = added(parts)
         return self._sums[view]
 
-    def summed(self) -> "Lesson":
+    def summed(self) -> Lesson:
         """The sums of every view, without the rows."""
         views, labels = self.blocks[0]
         bare = Lesson(
@@ -76,7 +76,7 @@ class Lesson:
         bare.sizes, bare._sums = self.sizes, {view: self.sums(view) for view in views}
         return bare
 
-    def absorb(self, other: "Lesson") -> "Lesson":
+    def absorb(self, other: Lesson) -> Lesson:
         """Add the sums of another `summed` lesson to this one's."""
         self.sizes = self.sizes + other.sizes
         for view, own in self._sums.items():

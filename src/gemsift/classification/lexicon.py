@@ -50,7 +50,7 @@ class Lexicon:
             hstack([term_counts(terms, self._columns), pairs], "csr")
         )
 
-    def keep(self, columns: Ints) -> "Lexicon":
+    def keep(self, columns: Ints) -> Lexicon:
         """Only these rising columns. Both stems of each pair must be among them."""
         bounds = self.bounds
         words, pairs, letters = np.split(columns, np.searchsorted(columns, bounds[1:3]))
@@ -130,7 +130,7 @@ class _Letters:
     firsts: Ints
 
     @staticmethod
-    def of(terms: Terms, known: Ints | None = None) -> "_Letters":
+    def of(terms: Terms, known: Ints | None = None) -> _Letters:
         """All the runs, or only the `known`."""
         offsets = terms.tokens.offsets
         places, starts = ranges(offsets[:-1], np.minimum(np.diff(offsets), _OPENING))

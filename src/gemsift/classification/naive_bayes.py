@@ -90,7 +90,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, *, scheduler: str | None = None, client: Any = None
-    ) -> "NaiveBayes":
+    ) -> NaiveBayes:
         """Learn from these rows alone. A row of weight 2 counts as two.
 
         To work on a Dask cluster, give its address as `scheduler`, or a `client`. The result is the same.
@@ -107,7 +107,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         *,
         scheduler: str | None = None,
         client: Any = None,
-    ) -> "NaiveBayes":
+    ) -> NaiveBayes:
         """Learn from these rows as well; a negative weight takes a row back.
 
         New words, levels and classes may turn up in any batch, so `classes` is optional.
@@ -115,7 +115,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         with distributed(scheduler, client):
             return self._learn(X, y, sample_weight, classes, fresh=not hasattr(self, "classes_"), final=False)
 
-    def forget(self, X: Any, y: Any, sample_weight: Any = None) -> "NaiveBayes":
+    def forget(self, X: Any, y: Any, sample_weight: Any = None) -> NaiveBayes:
         """Take back rows that were learned, with the labels and weights that they had."""
         check_is_fitted(self, "classes_")
         return self.partial_fit(X, y, sample_weight=-checked_weights(sample_weight, len(y)))
@@ -164,9 +164,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
         tags.classifier_tags.poor_score = True
         return tags
 
-    def _learn(
-        self, X: Any, y: Any, weights: Any, declared: Any, *, fresh: bool, final: bool
-    ) -> "NaiveBayes":
+    def _learn(self, X: Any, y: Any, weights: Any, declared: Any, *, fresh: bool, final: bool) -> NaiveBayes:
         if fresh:
             for name in [name for name in vars(self) if name.endswith("_")]:
                 delattr(self, name)
@@ -191,7 +189,7 @@ class NaiveBayes(ClassifierMixin, BaseEstimator):
             factors if kept.all() else factors.of_classes(kept), classes[kept], after[kept], final
         )
 
-    def _keep(self, factors: Factors, classes: Any, sizes: Floats, final: bool) -> "NaiveBayes":
+    def _keep(self, factors: Factors, classes: Any, sizes: Floats, final: bool) -> NaiveBayes:
         learned = sizes if self.fit_prior else np.ones(len(sizes))
         self._biases = priors = log_priors(class_shares(self.class_prior, classes, learned, final=final))
         only_words = set(factors.kinds.values()).isdisjoint(("category", "number", "date"))

@@ -30,7 +30,7 @@ VECTOR_LENGTHS = {STATIC: 0.7, TRANSFORMER: 1.4}
 #: Records that are read and scored at a time.
 BLOCK_ROWS = 20_000
 
-Views = dict[str, Any]
+type Views = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False)

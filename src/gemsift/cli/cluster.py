@@ -74,7 +74,7 @@ def cluster(inputs: list[Path], output: Path, no_records: bool, **given: Any) ->
     tell([f"Open {output / REPORT_FILE} for the report."], "bold")
 
 
-def _print_summary(result: "Result") -> None:
+def _print_summary(result: Result) -> None:
     """A row for each group or, where there are families, for each of those."""
     from rich import box
     from rich.table import Column, Table

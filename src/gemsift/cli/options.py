@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 # The jobs check the places themselves, and say more about what is wrong with one.
 PATH = click.Path(readable=False, path_type=Path)
 
+type Decorator = Callable[[Any], Any]
 
-def option(names: str, metavar: str, help: str, **settings: Any) -> Callable[[Command], Command]:
+
+def option(names: str, metavar: str, help: str, **settings: Any) -> Decorator:
     return click.option(*names.split(), metavar=metavar, help=help, **settings)
 
 
-def flag(name: str, help: str) -> Callable[[Command], Command]:
+def flag(name: str, help: str) -> Decorator:
     return click.option(name, is_flag=True, help=help)
 
 
@@ -27,7 +27,7 @@ path = partial(option, type=PATH)
 output = partial(path, "--output -o")
 
 
-def file_or_pipe(metavar: str, help: str) -> Callable[[Command], Command]:
+def file_or_pipe(metavar: str, help: str) -> Decorator:
     """An output for which - means what leaving it out means."""
     return output(metavar, help, callback=lambda _, __, given: None if given == Path("-") else given)
 

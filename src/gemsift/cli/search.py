@@ -44,7 +44,7 @@ def search(index: Path, query: tuple[str, ...], queries: Path | None, format: st
     tell(matches.notes)
 
 
-def _print(matches: "Matches", *, headings: bool) -> None:
+def _print(matches: Matches, *, headings: bool) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
@@ -69,7 +69,7 @@ def _print(matches: "Matches", *, headings: bool) -> None:
             screen.print(table)
 
 
-def _styled(snippet: "Snippet", colour: bool) -> "Text":
+def _styled(snippet: Snippet, colour: bool) -> Text:
     """A snippet holds no control characters."""
     from rich.text import Text
 

@@ -19,7 +19,7 @@ _LOG_SECONDS = 5.0  # Often enough to show life, and seldom enough to keep a log
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def console(*, errors: bool = False) -> "Console":
+def console(*, errors: bool = False) -> Console:
     """A console that prints text as it is, and replaces what the stream's encoding lacks."""
     from rich.console import Console
 
@@ -81,7 +81,7 @@ def working() -> Iterator[Callable[[str], None]]:
         yield (lambda stage: status.update(Plain(printable(stage)))) if status else _logger(screen)
 
 
-def _logger(screen: "Console") -> Callable[[str], None]:
+def _logger(screen: Console) -> Callable[[str], None]:
     """Logs every stage, and only some of the updates within one."""
     last = time.monotonic()
 

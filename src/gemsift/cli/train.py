@@ -79,13 +79,13 @@ def _print(title: str, headers: list[str], rows: list[list[Any]]) -> None:
     console().print(title, table, "", sep="\n")
 
 
-def _print_candidates(training: "Training") -> None:
+def _print_candidates(training: Training) -> None:
     rows = [[own.name, own.accuracy, own.loss, "chosen" * own.chosen] for own in training.candidates]
     title = f"Candidates, by {training.comparison} on {training.compared:,} rows"
     _print(title, ["Candidate", "Accuracy", "Log loss", ""], rows)
 
 
-def _print_classes(training: "Training") -> None:
+def _print_classes(training: Training) -> None:
     shown = training.classes[:_MOST_CLASSES]
     rows = [[own.name, own.size, own.precision, own.recall, own.f, ", ".join(own.terms[:3])] for own in shown]
     title = (
@@ -100,7 +100,7 @@ def _print_classes(training: "Training") -> None:
     )
 
 
-def _print_confusion(training: "Training") -> None:
+def _print_confusion(training: Training) -> None:
     assessment, names = training.assessment, [own.name for own in training.classes]
     if assessment is None:
         return
@@ -113,7 +113,7 @@ def _print_confusion(training: "Training") -> None:
         _print("The commonest confusions", ["Label", "Taken for", "Rows"], rows)
 
 
-def _print_suspects(training: "Training") -> None:
+def _print_suspects(training: Training) -> None:
     from gemsift.results.values import clip
 
     rows = [
@@ -125,7 +125,7 @@ def _print_suspects(training: "Training") -> None:
         _print(title, ["Row", "Label", "Looks like", "Record"], rows)
 
 
-def _print_headline(training: "Training") -> None:
+def _print_headline(training: Training) -> None:
     from gemsift.report.classifier import headline
 
     console().print(headline(training), style="bold", soft_wrap=True)

@@ -43,7 +43,7 @@ class Directions:
         indices = self.rows.indices.astype(np.int32, copy=False).view(np.uint32)
         return self.rows.indptr.astype(np.uint64), indices, self.rows.data, self.weights
 
-    def part(self, members: Ints) -> tuple["Directions", Ints]:
+    def part(self, members: Ints) -> tuple[Directions, Ints]:
         """Some rows, with only the columns that they use, and the numbers of those columns."""
         indptr, indices, values, weights = self.arrays
         ends = offsets_of(indptr[members + 1] - indptr[members])

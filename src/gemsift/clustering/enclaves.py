@@ -56,4 +56,4 @@ def branch_stability(enclaves: Ints, samples: list[Ints], skeletons: list[Skelet
         shared = cross_table(enclaves[rows] + 1, skeleton.leaves, count + 1) @ skeleton.merges.branches().T
         return (shared / (shared[:, -1:] + shared.sum(axis=0) - shared))[1:].max(axis=1)
 
-    return np.mean(list(map(overlaps, samples, skeletons)), axis=0)
+    return np.mean(list(map(overlaps, samples, skeletons, strict=True)), axis=0)

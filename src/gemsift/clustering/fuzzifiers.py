@@ -82,7 +82,7 @@ class SingleTerm:
         )
 
 
-Fuzzifier = Entropy | Gini | SingleTerm
+type Fuzzifier = Entropy | Gini | SingleTerm
 FUZZIFIERS = ("entropy", "gini", "single-term")
 
 

@@ -87,9 +87,7 @@ class Graph:
     fine: bool
 
     @staticmethod
-    def of(
-        features: Features, counts: Callable[[], csr_matrix], holders: csr_matrix | None = None
-    ) -> "Graph":
+    def of(features: Features, counts: Callable[[], csr_matrix], holders: csr_matrix | None = None) -> Graph:
         """`counts` is called only for the methods that need them.
 
         For sentences, `holders` (sentences, records) says which records hold each.

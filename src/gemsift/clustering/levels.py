@@ -52,7 +52,7 @@ def gather_families(points: Floats, sizes: Floats | Ints, rows: int) -> Ints | N
     if count <= MOST_AT_TOP:
         return None
     merges = ward(points, np.sqrt(sizes))
-    explained = merges.explained(merges.costs.sum())
+    explained = merges.explained(float(merges.costs.sum()))
     # About four groups to a family.
     least, most = (min(size, MOST_AT_TOP) for size in (count // 4, 4 + count // 4))
     return merges.cut(best_count(explained, rows, least, most))

@@ -26,7 +26,7 @@ class Material:
     k: int
     seed: int
 
-    def take(self, rows: Ints) -> "Material":
+    def take(self, rows: Ints) -> Material:
         parts = (self.counts, self.weights, self.vectors, self.averaged)
         counts, weights, vectors, averaged = (part[rows] for part in parts)
         k = min(self.k, len(rows))

@@ -81,7 +81,7 @@ def _fields(which: int | slice, state: _State) -> Any:
 def plsi(counts: csr_matrix, start: Floats, *, beta: float = 1.0, max_iter: int, tol: float) -> Topics:
     """Fit from (documents, k) memberships, in the dtype of `counts`."""
     lengths, k, cuts = _row_sums(counts), start.shape[1], row_cuts(counts, _SHARD_VALUES)
-    shards = keep(_Shard(row_block(counts, cut), lengths.sum()) for cut in cuts)
+    shards = keep(_Shard(row_block(counts, cut), float(lengths.sum())) for cut in cuts)
     documents = padded((1 - _SPREAD) * start + _SPREAD / k, counts.dtype)
     words, before = _normalise(np.ascontiguousarray(counts.T @ documents)), -np.inf
     states = keep(_State(documents[cut]) for cut in cuts)

@@ -137,7 +137,7 @@ def _fit_terms(weights: csr_matrix, labels: Ints, count: int) -> tuple[Floats, F
     cells = weights.indices * np.int64(count) + np.repeat(labels, np.diff(weights.indptr))
     masses = np.bincount(cells, weights.data, weights.shape[1] * count).astype(np.float32).reshape(-1, count)
     overall = masses @ np.ones((count, 1), np.float32)
-    masses += _SMOOTHING * (0.5 + 0.5 * overall / max(overall.mean(), 1e-9))
+    masses += _SMOOTHING * (0.5 + 0.5 * overall / np.maximum(overall.mean(), 1e-9))
     totals = np.einsum("ij->j", masses)
     logs = np.log(np.maximum(masses.take(cells) - weights.data, _SMOOTHING / 2)) * weights.data
     mass, logs = (sums_of(values, weights.indptr) for values in (weights.data, logs))

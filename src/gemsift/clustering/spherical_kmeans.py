@@ -25,7 +25,7 @@ _THREADED_WORK = 1 << 17
 _SHARED_COLUMNS = 16
 
 # A run's coherence, its passes and its labels.
-_Outcome = tuple[float, int, Ints]
+type _Outcome = tuple[float, int, Ints]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating[Any]]
-Ints = NDArray[np.integer[Any]]
-Bytes = NDArray[np.uint8]
-Flags = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]
+type Ints = NDArray[np.integer[Any]]
+type Bytes = NDArray[np.uint8]
+type Flags = NDArray[np.bool_]
 
 
 def unit_rows(rows: Floats, *, in_place: bool = False) -> Floats:

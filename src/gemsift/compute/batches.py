@@ -3,9 +3,6 @@
 from collections import deque
 from collections.abc import Iterable
 from itertools import islice
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item")
 
 # A task takes about this long at most, so that Ctrl-C and the progress shown are not held up.
 _TASK_SECONDS = 1.0
@@ -13,7 +10,7 @@ _TASK_SECONDS = 1.0
 _TASK_BYTES, _TASK_ITEMS = 12 * 2**20, 8
 
 
-class Batches(Generic[Item]):
+class Batches[Item]:
     """Runs of items, in order. They are single until the pace is known, and shrink again toward the end."""
 
     def __init__(self, items: Iterable[Item]) -> None:

@@ -13,13 +13,10 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np  # noqa: F401  Loads the BLAS that the controller must find.
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
 _WAIT_SECONDS = 0.1
 
@@ -71,7 +68,7 @@ def threads(jobs: int | None = None) -> Iterator[None]:
         _jobs.reset(token)
 
 
-def map_items(function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
+def map_items[Item, Output](function: Callable[[Item], Output], items: Iterable[Item]) -> list[Output]:
     """`function` of each item, in order. Maps inside `function` run on its own thread."""
     work = list(items)
     workers = min(thread_count(), len(work))
@@ -85,7 +82,7 @@ def map_items(function: Callable[[Item], Output], items: Iterable[Item]) -> list
                 pool.shutdown(cancel_futures=True)
 
 
-def map_lazily(function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+def map_lazily[Item, Output](function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
     """As `map_items`, holding only a few items and results at a time."""
     rest = iter(items)
     first = deque(islice(rest, thread_count()))
@@ -104,20 +101,22 @@ def map_lazily(function: Callable[[Item], Output], items: Iterable[Item]) -> Ite
             pool.shutdown(cancel_futures=True)
 
 
-def awaited(future: Future[Output]) -> Output:
+def awaited[Output](future: Future[Output]) -> Output:
     """Polars has the system resume an untimed wait after Ctrl-C, so that Python would not see it."""
     while not future.done():
         wait([future], _WAIT_SECONDS)
     return future.result()
 
 
-def side_by_side(first: Callable[[], Item], second: Callable[[], Output]) -> tuple[Item, Output]:
+def side_by_side[Item, Output](
+    first: Callable[[], Item], second: Callable[[], Output]
+) -> tuple[Item, Output]:
     """The results of two unrelated tasks."""
     tasks: list[Callable[[], Any]] = [first, second]
     left, right = map_items(lambda task: task(), tasks)
     return left, right
 
 
-def map_blocks(function: Callable[[slice], Output], rows: int, size: int) -> list[Output]:
+def map_blocks[Output](function: Callable[[slice], Output], rows: int, size: int) -> list[Output]:
     """`function` of each slice of `size` rows, in order."""
     return map_items(function, (slice(start, min(start + size, rows)) for start in range(0, rows, size)))

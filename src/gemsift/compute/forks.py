@@ -12,10 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
-
-Parameters = ParamSpec("Parameters")
-Output = TypeVar("Output")
+from typing import Any
 
 
 class _StandIn:
@@ -66,7 +63,7 @@ def watch_forks() -> None:
         os.register_at_fork(after_in_child=_after_fork)
 
 
-def fork_safe(function: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
+def fork_safe[**Parameters, Output](function: Callable[Parameters, Output]) -> Callable[Parameters, Output]:
     """Wrap a function that uses Polars. Its result and arguments, except `progress`, must pickle."""
 
     @wraps(function)

@@ -2,9 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar, cast
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, cast
 
 # Full fastmath would break tests for NaN and infinity; these two flags are enough to vectorise sums.
 _OPTIONS: dict[str, Any] = {"nogil": True, "fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
@@ -14,7 +12,7 @@ _OPTIONS["no_cfunc_wrapper"] = True
 _waiting: list[Callable[[], None]] = []
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call, release the GIL, and cache the machine code wherever that is possible.
 
     Numba checks no bounds, so callers validate indices. Its cache notices changes to the kernel's own

@@ -4,17 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
-from typing import TypeVar
 
 from gemsift.compute.blocks import awaited, thread_count
 from gemsift.compute.progress import Meter
 
-Item = TypeVar("Item")
-
 _TICK_SECONDS = 0.1
 
 
-def paced(stage: str, results: Iterable[Item], count: int) -> Iterator[Item]:
+def paced[Item](stage: str, results: Iterable[Item], count: int) -> Iterator[Item]:
     """The same `count` results, which each take about as long."""
     meter = Meter(stage, count)
     for result in results:
@@ -22,7 +19,7 @@ def paced(stage: str, results: Iterable[Item], count: int) -> Iterator[Item]:
         meter.advance(1)
 
 
-def watched(stage: str, seconds: float, work: Callable[[], Item], stop: Callable[[], None]) -> Item:
+def watched[Item](stage: str, seconds: float, work: Callable[[], Item], stop: Callable[[], None]) -> Item:
     """The result of `work`, which should take about so long. After Ctrl-C, `stop` must make it end soon."""
     meter = Meter(stage, 1 + int(seconds / _TICK_SECONDS))
     with ThreadPoolExecutor(1) as pool:
@@ -37,7 +34,7 @@ def watched(stage: str, seconds: float, work: Callable[[], Item], stop: Callable
 
 
 @contextmanager
-def meanwhile(work: Callable[[], Item]) -> Iterator[Callable[[], Item]]:
+def meanwhile[Item](work: Callable[[], Item]) -> Iterator[Callable[[], Item]]:
     """Do `work` beside the enclosed code, which keeps its threads. Afterwards, a call gives the result."""
     if thread_count() == 1:
         result = work()

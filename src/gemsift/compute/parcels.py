@@ -13,7 +13,7 @@ import numpy as np
 from gemsift.compute.arrays import Bytes
 
 #: A pickle, and then the buffers that it refers to.
-Parcel = tuple[Bytes, ...]
+type Parcel = tuple[Bytes, ...]
 
 # A smaller buffer is copied in less time than Dask takes to account for it.
 _LARGE_BYTES = 2**16

@@ -8,7 +8,7 @@ back once each and in order, so sums over them are the same wherever they were c
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from gemsift.compute.blocks import map_items, map_lazily
 from gemsift.errors import InputError
@@ -16,9 +16,8 @@ from gemsift.errors import InputError
 if TYPE_CHECKING:
     from gemsift.compute.workers import Held, Workers
 
-Output = TypeVar("Output")
 
-_workers: ContextVar["Workers | None"] = ContextVar("workers", default=None)
+_workers: ContextVar[Workers | None] = ContextVar("workers", default=None)
 
 
 @contextmanager
@@ -44,7 +43,7 @@ def is_distributed() -> bool:
     return _workers.get() is not None
 
 
-def map_parts(
+def map_parts[Output](
     function: Callable[[Any, Any], Output], items: Iterable[Any], shared: Any = None
 ) -> Iterator[Output]:
     """`function(shared, item)` of each item, in order, with only a few items taken ahead.
@@ -56,7 +55,7 @@ def map_parts(
     return (function(shared, _value(item)) for item in items)
 
 
-def map_threaded(
+def map_threaded[Output](
     function: Callable[[Any, Any], Output], items: Iterable[Any], shared: Any = None
 ) -> Iterator[Output]:
     """As `map_parts`, but without a cluster the items run side by side, one on each thread."""
@@ -68,11 +67,11 @@ def map_threaded(
 class Resident:
     """Blocks that stay where they are computed on, for statistics that take many passes."""
 
-    def __init__(self, blocks: list[Any], held: "Held | None") -> None:
+    def __init__(self, blocks: list[Any], held: Held | None) -> None:
         self._blocks, self._held = blocks, held
 
     @classmethod
-    def keep(cls, items: Iterable[Any]) -> "Resident":
+    def keep(cls, items: Iterable[Any]) -> Resident:
         """Hold the items on the workers, until this object is dropped or `distributed` ends."""
         if workers := _workers.get():
             return cls([], workers.hold(items))
@@ -81,7 +80,7 @@ class Resident:
     def __len__(self) -> int:
         return len(self._blocks if self._held is None else self._held)
 
-    def map(
+    def map[Output](
         self, function: Callable[[Any, Any], Output], shared: Any = None, each: Iterable[Any] | None = None
     ) -> list[Output]:
         """`function(shared, block)` of each block, in order. Without a cluster, they run on threads.
@@ -93,7 +92,7 @@ class Resident:
         work = self._blocks if each is None else zip(self._blocks, each, strict=True)
         return map_items(lambda item: function(shared, item), work)
 
-    def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: "Resident") -> "Resident":
+    def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: Resident) -> Resident:
         """`function(shared, (block, state))` of each block, left where it was computed.
 
         A lost state is computed again from the last that came from `keep`, so keep them anew now and then.

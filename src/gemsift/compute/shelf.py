@@ -6,13 +6,10 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from gemsift.compute.spool import spool_folder
 from gemsift.errors import OutputError
-
-Block = TypeVar("Block")
-Other = TypeVar("Other")
 
 # Arrays start at multiples of this, as vector instructions like them to.
 _ALIGNMENT = 64
@@ -29,7 +26,7 @@ def _writing() -> Iterator[None]:
         ) from error
 
 
-class Shelf(Sequence[Block]):
+class Shelf[Block](Sequence[Block]):
     """A block's arrays are mapped from the file while it is in use, and changes to them last.
 
     The file has no name, so it goes when it is closed, or however the process ends. It holds bare numbers:
@@ -54,7 +51,7 @@ class Shelf(Sequence[Block]):
         memory = memoryview(mmap.mmap(self._file.fileno(), size, offset=start))
         return self._view(pickle.loads(outline, buffers=[memory[span] for span in spans]))
 
-    def seen_as(self, view: Callable[[Block], Other]) -> "Shelf[Other]":
+    def seen_as[Other](self, view: Callable[[Block], Other]) -> Shelf[Other]:
         """The same file, whose blocks pass through `view` each time that they are read."""
         other: Any = copy.copy(self)
         other._view = view

@@ -34,7 +34,7 @@ _TRIM_SECONDS = 0.02  # A scan maps in some tens of megabytes in this time.
 _IN_MEMORY = re.compile(r"^\S+ (\S+) (?:tmpfs|ramfs) ", re.MULTILINE)
 
 # Every live map, with the address at which it starts.
-_maps: "weakref.WeakKeyDictionary[mmap.mmap, int]" = weakref.WeakKeyDictionary()
+_maps: weakref.WeakKeyDictionary[mmap.mmap, int] = weakref.WeakKeyDictionary()
 
 
 class Spool:

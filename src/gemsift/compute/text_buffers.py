@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 #: Given a buffer's address and size, what stands for it if it need not move, or None.
-Settled = Callable[[int, int], Any]
+type Settled = Callable[[int, int], Any]
 
 
 class Chunk(NamedTuple):

@@ -83,7 +83,7 @@ class Workers:
         place = self._idlest(Counter(task.place for task in waiting for _ in range(task.items)))
         return _Task(place, len(calls), self.ask(work, calls, place))
 
-    def hold(self, items: Iterable[Any]) -> "Held":
+    def hold(self, items: Iterable[Any]) -> Held:
         """Deal the items out to the workers, in proportion to their threads."""
         loads: Counter[str | None] = Counter()
         blocks, unpacking = [], self._loaded(unpack)
@@ -201,7 +201,7 @@ class Held:
         ]
         return [self._workers.result(reply).results[0] for reply in replies]
 
-    def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: "Held") -> "Held":
+    def derive(self, function: Callable[[Any, Any], Any], shared: Any, states: Held) -> Held:
         work, submit = self._workers.share(function, shared), self._workers.submit
         run = submit(getattr, work, "run")
         pairs = zip(self._blocks, states._blocks, strict=True)

@@ -24,7 +24,7 @@ class Branch:
     """The labels of some groups, and how they divide. One group alone has no children."""
 
     labels: tuple[int, ...]
-    children: tuple["Branch", ...] = ()
+    children: tuple[Branch, ...] = ()
 
 
 def flatten(linkage: Floats) -> Branch:

@@ -11,8 +11,8 @@ from gemsift.describe.terms import top_terms
 from gemsift.language.facts import PHRASE, PRONOUN, Facts, Mention
 from gemsift.results.entities import Entity, EntityGraph, Relation
 
-Key = tuple[str, bool]
-_Edge = tuple[Key, Key, str, str]
+type Key = tuple[str, bool]
+type _Edge = tuple[Key, Key, str, str]
 _ENTITIES_SHOWN = 8
 
 

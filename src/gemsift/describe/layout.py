@@ -9,7 +9,7 @@ from gemsift.compute.dense import principal_axes
 from gemsift.compute.jit import kernel
 from gemsift.features.neighbours import nearest_neighbours
 
-Points = NDArray[np.float32]
+type Points = NDArray[np.float32]
 
 # More points only paint over each other.
 _POINTS, _LEAST_A_GROUP = 4000, 10

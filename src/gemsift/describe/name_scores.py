@@ -69,7 +69,7 @@ class NameScores:
             scores = self._meanings(chosen) + (merits + merits[chosen].sum()) / (len(chosen) + 1)
             scores += _USE_WEIGHT * np.sqrt(np.maximum(self.phrases.usage, use).mean(axis=1))
             best = int(np.where(allowed, scores, -np.inf).argmax())
-            if scores[best] < score + _PHRASE_COST * min(use.mean() / _ENOUGH_USE, 1):
+            if scores[best] < score + _PHRASE_COST * min(float(use.mean()) / _ENOUGH_USE, 1):
                 break
             choice, score = Choice((*chosen, best), options[best]), scores[best]
         taken.add(choice.stems)

@@ -14,7 +14,7 @@ from gemsift.describe.words import Words
 from gemsift.language.cleaning import UNSPACED
 
 #: Places words in the space of the documents.
-Embed = Callable[[Sequence[str]], Floats]
+type Embed = Callable[[Sequence[str]], Floats]
 
 # A lone verb or adjective is half a name. A word is surely a noun if this share of its uses plainly are.
 _NOT_A_NOUN, _NOUN_SHARE = 0.16, 0.15

@@ -46,7 +46,7 @@ def _shares(field: Field, own: Ints, everyone: Ints) -> Outcome:
             level, hits, hits / rows if rows else None, low, high, all_hits / total if total else None
         )
 
-    levels = tuple(map(estimate, field.levels, own.tolist(), everyone.tolist()))
+    levels = tuple(map(estimate, field.levels, own.tolist(), everyone.tolist(), strict=True))
     if len(levels) <= 2:
         return Outcome(**asdict(levels[-1]), column=field.name, measure="rate", rows=rows)
     commonest = levels[int(own.argmax())]

@@ -49,7 +49,7 @@ class Passages:
     count: int
 
     @staticmethod
-    def of(texts: Sequence[str], units: Ints, count: int, analyzer: Analyzer | None = None) -> "Passages":
+    def of(texts: Sequence[str], units: Ints, count: int, analyzer: Analyzer | None = None) -> Passages:
         tokens = tokenize(texts)
         analyzer = analyzer or Analyzer(detect_languages(tokens))
         words = gather_words(analyzer.terms(tokens), analyzer.languages)

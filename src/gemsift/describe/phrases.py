@@ -28,7 +28,7 @@ _SENTENCE, _SCATTERED = 10, 0.7
 #: Stands for any negation among a phrase's stems.
 NOT = -1
 
-Run = tuple[tuple[int, ...], Ints]
+type Run = tuple[tuple[int, ...], Ints]
 
 
 @dataclass(frozen=True, eq=False)

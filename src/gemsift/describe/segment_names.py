@@ -52,7 +52,7 @@ def gather_evidence(
     tallies: Sequence[Tally], sizes: Sequence[int], labels: Ints, values: Mapping[str, Floats]
 ) -> Evidence:
     spoken = headings([tally.field for tally in tallies])
-    by_column = list(map(column_traits, tallies, spoken))
+    by_column = list(map(column_traits, tallies, spoken, strict=True))
     traits = [
         _ranked([trait for own in by_column if (trait := own[group])], size, len(tallies))
         for group, size in enumerate(sizes)

@@ -88,7 +88,7 @@ class Counts:
         return excess_share(self.counts, self.sizes[:, None], self.totals, int(self.sizes.sum()))
 
 
-Tally = Spreads | Counts
+type Tally = Spreads | Counts
 
 
 def tally(column: Column, labels: Ints, sizes: Ints) -> Tally:

@@ -32,17 +32,17 @@ class ClassScores:
 
     @property
     def accuracy(self) -> float:
-        return float(self.right.sum() / max(self.sizes.sum(), 1))
+        return float(self.right.sum() / max(int(self.sizes.sum()), 1))
 
     @property
     def macro_f(self) -> float:
         """The plain mean of F over the classes that occur on either side."""
-        return float(self.f.sum() / max(np.count_nonzero(self.sizes + self.predicted), 1))
+        return float(self.f.sum() / max(int(np.count_nonzero(self.sizes + self.predicted)), 1))
 
     @property
     def measures(self) -> dict[str, float]:
         """The overall scores. Precision, recall and F are means weighted by the classes' sizes."""
-        shares = self.sizes / max(self.sizes.sum(), 1)
+        shares = self.sizes / max(int(self.sizes.sum()), 1)
         means = {"precision": self.precision, "recall": self.recall, "F": self.f}
         weighted = {name: float(shares @ values) for name, values in means.items()}
         return {"accuracy": self.accuracy, **weighted, "macro F": self.macro_f}

@@ -36,7 +36,9 @@ def _expected_information(sizes: Floats, others: Floats) -> float:
         shared, other = ranges(least, lengths)[0], distinct.repeat(lengths)
         ways = _log_choose(size, shared) + _log_choose(total - size, other - shared)
         gains = shared / total * np.log(shared / means.repeat(lengths))
-        expected += count * (repeats.repeat(lengths) * np.exp(ways - _log_choose(total, other))) @ gains
+        expected += (
+            count * (repeats.repeat(lengths) * np.exp(ways - _log_choose(float(total), other))) @ gains
+        )
     return expected
 
 

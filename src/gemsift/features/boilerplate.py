@@ -46,7 +46,7 @@ class _Passages:
     lengths: Ints
     hashes: Ints
 
-    def take(self, chosen: Flags) -> "_Passages":
+    def take(self, chosen: Flags) -> _Passages:
         return _Passages(self.starts[chosen], self.lengths[chosen], self.hashes[chosen])
 
     def covered(self, tokens: int) -> Flags:

@@ -42,7 +42,7 @@ class CategoryLSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClassifierM
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any) -> "CategoryLSI":
+    def fit(self, X: Any, y: Any) -> CategoryLSI:
         """Learn each class's axes from its rows of a sparse or dense (n_documents, n_features) matrix."""
         X, classes, labels = checked_classes(self, X, y)
         # A generator of random numbers is read here, so that no seed depends on which thread comes first.

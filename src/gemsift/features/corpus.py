@@ -36,7 +36,7 @@ class Corpus:
     first_rows: Ints
     places: Ints
 
-    def led_by(self, leaders: Flags) -> tuple["Corpus", Ints]:
+    def led_by(self, leaders: Flags) -> tuple[Corpus, Ints]:
         """The same with the flagged documents first, and each document's former place."""
         order, moved = _leading(leaders)
         texts, vectors = self.texts.chosen(order), None if self.vectors is None else self.vectors[order]

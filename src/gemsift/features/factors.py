@@ -72,7 +72,7 @@ class SparseFactorAnalysis(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Ba
         self.svd_method = svd_method
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any = None) -> "SparseFactorAnalysis":
+    def fit(self, X: Any, y: Any = None) -> SparseFactorAnalysis:
         """Learn the factors of a sparse or dense (n_documents, n_features) matrix."""
         X = checked_matrix(self, X, reset=True)
         if issparse(X) and X.shape[1] > _MOST_TERMS:

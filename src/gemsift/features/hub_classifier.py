@@ -125,7 +125,7 @@ def load_classifier(name: str) -> Classifier:
 def _blaming(name: str) -> Iterator[None]:
     try:
         yield
-    except (GemsiftError, MemoryError):
+    except GemsiftError, MemoryError:
         raise
     except Exception as error:  # These libraries share no base class for a bad model.
         reason = str(error).strip().partition("\n")[0].rstrip(".")

@@ -30,7 +30,7 @@ class Keywords:
             scores[rows, label] = KEYWORD_SCORE * strength
         return scores
 
-    def relabelled(self, labels: Ints) -> "Keywords":
+    def relabelled(self, labels: Ints) -> Keywords:
         """Under new labels. Those that become -1 are dropped."""
         kept = [at for at, label in enumerate(self.labels) if labels[label] >= 0]
         return Keywords(

@@ -76,7 +76,7 @@ class LSI(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> "LSI":
+    def fit(self, X: Any, y: Any = None) -> LSI:
         """Learn the axes of a sparse or dense (n_documents, n_features) matrix."""
         self.fit_transform(X)
         return self

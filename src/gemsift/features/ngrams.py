@@ -23,7 +23,7 @@ class RunIndex:
     levels: list[Ints]
 
     @staticmethod
-    def of(table: Ints) -> tuple["RunIndex", Ints]:
+    def of(table: Ints) -> tuple[RunIndex, Ints]:
         """The index of a table with two columns or more, and each row's number."""
         levels, numbers = [], table[:, 0]
         for column in table.T[1:]:
@@ -59,14 +59,14 @@ class Ngrams:
     width: int
 
     @staticmethod
-    def learn(terms: Terms, length: int) -> "Ngrams":
+    def learn(terms: Terms, length: int) -> Ngrams:
         """All the n-grams, numbered in the order of their stems."""
         forms, offsets = _uses(terms, terms.form_terms, length)
         index, numbers = RunIndex.of(terms.form_terms[forms])
         return Ngrams(forms, numbers, offsets, len(index))
 
     @staticmethod
-    def find(terms: Terms, form_stems: Ints, index: RunIndex) -> "Ngrams":
+    def find(terms: Terms, form_stems: Ints, index: RunIndex) -> Ngrams:
         """The n-grams of an index, given the number that it has for each form's stem, or -1."""
         forms, offsets = _uses(terms, form_stems, len(index.levels) + 1)
         return Ngrams(forms, index.find(form_stems[forms]), offsets, len(index))

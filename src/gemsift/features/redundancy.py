@@ -118,7 +118,7 @@ def _relations(numbers: dict[str, Floats], what: str) -> dict[str, str]:
 def _dependencies(correlations: Floats, spreads: Floats) -> Iterator[Ints]:
     """The columns of each relation, the one to drop first. Each column is regressed on those before it."""
     kept: list[int] = []
-    inverse = np.zeros((0, 0))
+    inverse: Floats = np.zeros((0, 0))
     for at in range(len(spreads)):
         weights = inverse @ correlations[kept, at]
         left = float(1 - weights @ correlations[kept, at])

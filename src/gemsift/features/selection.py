@@ -57,7 +57,7 @@ class InformationGain(SelectorMixin, BaseEstimator):
     def __init__(self, k: float | str = 1000) -> None:
         self.k = k
 
-    def fit(self, X: Any, y: Any) -> "InformationGain":
+    def fit(self, X: Any, y: Any) -> InformationGain:
         """Score the columns of a sparse or dense (n_documents, n_features) matrix against the classes."""
         X, classes, labels = checked_classes(self, X, y)
         self._count(X.shape[1])

@@ -37,7 +37,7 @@ _PAIR_WEIGHT = 0.4
 _TRIAL_ROWS = 3000
 _BLOCK_ROWS = 512
 
-Weigh = Callable[[csr_matrix, dict[str, Floats]], dict[str, float]]
+type Weigh = Callable[[csr_matrix, dict[str, Floats]], dict[str, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Features:
     weights: csr_matrix
     vectors: Floats
 
-    def take(self, rows: Ints) -> "Features":
+    def take(self, rows: Ints) -> Features:
         return Features(self.weights[rows], self.vectors[rows])
 
 

@@ -76,7 +76,7 @@ class TermClusters(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.window = window
 
-    def fit(self, X: Any, y: Any) -> "TermClusters":
+    def fit(self, X: Any, y: Any) -> TermClusters:
         """Cluster the columns of sparse or dense (n_documents, n_features) counts or weights."""
         for name in "n_clusters", "window":
             check_scalar(getattr(self, name), name, Integral, min_val=1)

@@ -47,7 +47,7 @@ class Texts(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return chain.from_iterable(map(self.__getitem__, self.blocks()))
 
-    def chosen(self, places: Ints) -> "Texts":
+    def chosen(self, places: Ints) -> Texts:
         """Those at these places, stripped. None is read yet."""
         return Texts(self.source, places if self._rows is None else self._rows[places])
 

@@ -11,7 +11,7 @@ from gemsift.errors import GemsiftError, InputError
 from gemsift.features.hub import ModelFiles, OnnxModel, require, run_in_batches
 from gemsift.features.pieces import PieceTokenizer
 
-Encode = Callable[[Sequence[str]], Floats]
+type Encode = Callable[[Sequence[str]], Floats]
 
 _ADVICE = "Choose static, none, a folder, or a hub name such as Xenova/all-MiniLM-L6-v2."
 # Pieces read from each text when the model does not say; sentence encoders are trained on no more.

@@ -127,7 +127,7 @@ class Vectorizer(TransformerMixin, BaseEstimator):
         self.dtype = dtype
         self.n_jobs = n_jobs
 
-    def fit(self, X: Iterable[str | None], y: Any = None) -> "Vectorizer":
+    def fit(self, X: Iterable[str | None], y: Any = None) -> Vectorizer:
         """Learn the languages, the terms and their weights. None and NaN are empty texts."""
         self.fit_transform(X)
         return self

@@ -18,9 +18,9 @@ from gemsift.results.grouping import Grouping
 from gemsift.results.segments import Segmentation
 
 #: A group's number, name or key.
-Which = int | str
+type Which = int | str
 #: Row numbers from 1 or, under `id`, ids. "12:2" is a sentence.
-Rows = int | str | Iterable[int | str]
+type Rows = int | str | Iterable[int | str]
 
 
 class Corrections:

@@ -121,5 +121,5 @@ def _tally(scores: Floats) -> GroupSentiment | None:
         return None
     negative, positive = (known <= -NEUTRAL).mean(), (known >= NEUTRAL).mean()
     figures = known.mean(), negative, (np.abs(known) < NEUTRAL).mean(), positive
-    mean, negative, neutral, positive = (round(float(figure), 3) + 0.0 for figure in figures)
-    return GroupSentiment(mean, negative, neutral, positive, len(known))
+    mean, low, middle, high = (round(float(figure), 3) + 0.0 for figure in figures)
+    return GroupSentiment(mean, low, middle, high, len(known))

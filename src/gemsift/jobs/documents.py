@@ -132,7 +132,7 @@ def _with_quotes(
     following, title = judged.following, request.columns.title
     quoter = Quoter(judged.units, request.records.table[title] if title else None, judged.copies)
     pins = (following.pinned(label) if following else [] for label in np.argsort(numbers).tolist())
-    return tuple(map(quoter.group, groups, pins))
+    return tuple(map(quoter.group, groups, pins, strict=True))
 
 
 def _with_outcomes(

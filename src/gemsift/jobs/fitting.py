@@ -43,7 +43,7 @@ class Fit:
     partition: Partition
     verdicts: Verdicts
 
-    def shown(self, count: int) -> "Fit":
+    def shown(self, count: int) -> Fit:
         """Without the documents that have no theme, and those of the labels from `count` on."""
         labels, whole = self.verdicts.labels, self.partition
         labels = np.where(labels < count, labels, -1)

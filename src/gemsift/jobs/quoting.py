@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -10,8 +10,6 @@ from gemsift.compute.arrays import Ints
 from gemsift.describe.examples import quote
 from gemsift.features.units import Units
 from gemsift.results.grouping import Group, Subgroup
-
-Part = TypeVar("Part", Group, Subgroup)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class Quoter:
         }
         return replace(self._part(group, pinned), **changes)
 
-    def _part(self, part: Part, pinned: Sequence[int]) -> Part:
+    def _part[Part: (Group, Subgroup)](self, part: Part, pinned: Sequence[int]) -> Part:
         others: list[int] = [
             unit - 1 for unit in part.examples if self.copies[unit - 1] not in self.copies[list(pinned)]
         ]

@@ -19,8 +19,8 @@ from gemsift.results.model import Codebook
 from gemsift.results.model_file import AnySorter
 from gemsift.results.segments import Segmentation
 
-Progress = Callable[[str], None]
-Clustering = tuple[AnySorter, Codebook, Grouping | Segmentation]
+type Progress = Callable[[str], None]
+type Clustering = tuple[AnySorter, Codebook, Grouping | Segmentation]
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Result(Corrections):
     notes: tuple[str, ...]
     inputs: tuple[Path, ...]
     guide_file: Path | None
-    again: Callable[[Linked], "Result"]
+    again: Callable[[Linked], Result]
 
     @property
     def groups(self) -> tuple[Group, ...]:

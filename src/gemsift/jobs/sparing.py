@@ -18,7 +18,7 @@ from gemsift.targets import is_among
 _PIECE_BYTES = 2**23
 
 #: A file's bytes, or a function that gives them in pieces as often as it is called.
-Content = bytes | Callable[[], Iterable[bytes]]
+type Content = bytes | Callable[[], Iterable[bytes]]
 
 
 def pieces(content: Content) -> Iterable[bytes]:
@@ -58,7 +58,7 @@ class EarlierRun:
     written: Mapping[str, str]
 
     @staticmethod
-    def of(folder: Path) -> "EarlierRun":
+    def of(folder: Path) -> EarlierRun:
         try:
             manifest = unpack(folder / MODEL_FILE).manifest
         except ModelFileError:

@@ -8,7 +8,7 @@ from typing import Any
 #: The first line of a file that gemsift wrote.
 CONLLU_MARK = "# generator = gemsift\n"
 
-Fields = Mapping[str, Any]
+type Fields = Mapping[str, Any]
 
 
 def as_conllu(document: Fields) -> str:

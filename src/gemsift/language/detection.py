@@ -57,7 +57,9 @@ def detect_languages(tokens: Tokens) -> tuple[str, ...]:
     main = int(np.lexsort((-totals, -np.bincount(leaders[ties == 0], minlength=len(codes))))[0])
     enough = np.maximum(hits.counts[:, main] + LEAD, _LEAST_SHARE * np.diff(tokens.offsets).clip(0, _OPENING))
     won = np.bincount(leaders[most >= enough], minlength=len(codes))
-    further = [at for at in np.argsort(-won, kind="stable") if won[at] > _LEAST_DOCUMENTS * len(tokens)]
+    further = [
+        at for at in np.argsort(-won, kind="stable").tolist() if won[at] > _LEAST_DOCUMENTS * len(tokens)
+    ]
     return tuple(codes[at] for at in [main, *further])
 
 

@@ -44,7 +44,7 @@ class Grammar:
     def changes_terms(self) -> bool:
         return bool(self.pos or self.entities)
 
-    def settled(self, language: str) -> "Grammar":
+    def settled(self, language: str) -> Grammar:
         pipeline = load_pipeline(model_for(language, self.model))
         if self.noun_phrases and pipeline.nlp.vocab.get_noun_chunks is None:
             raise InputError(f"spaCy has no noun phrases for {pipeline.name}. Leave out --noun-phrases.")
@@ -54,7 +54,7 @@ class Grammar:
         return asdict(self)
 
     @staticmethod
-    def from_json(saved: Mapping[str, Any]) -> "Grammar":
+    def from_json(saved: Mapping[str, Any]) -> Grammar:
         if not set(saved["pos"]) <= set(PARTS_OF_SPEECH):
             raise ValueError("its parts of speech are unknown")
         flags = bool(saved["entities"]), bool(saved["noun_phrases"])

@@ -35,11 +35,11 @@ class Marks:
     sentences: Ints
     facts: list[list[Facts]]
 
-    def keep(self, kept: Flags) -> "Marks":
+    def keep(self, kept: Flags) -> Marks:
         roles = None if self.roles is None else self.roles[kept]
         return Marks(self.wanted[kept], roles, self.joined[kept], self.sentences[kept], self.facts)
 
-    def without_lost_facts(self, tokens: Tokens, kept: Flags) -> "Marks":
+    def without_lost_facts(self, tokens: Tokens, kept: Flags) -> Marks:
         """Without the facts of the sentences that keep under half of their tokens, such as a signature."""
         facts = list(self.facts)
         for row in np.unique(tokens.documents[~kept]).tolist():

@@ -15,14 +15,13 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 from gemsift.compute.blocks import thread_count, threads
 from gemsift.language.pipelines import Pipeline
 from gemsift.language.syntax import Sentence, Span, Word
 
-Item = TypeVar("Item")
-Read = Callable[[list[str]], list[list[Sentence]]]
+type Read = Callable[[list[str]], list[list[Sentence]]]
 
 # Characters. A piece is far longer than a sentence, a batch's layers stay in the processor's cache,
 # and a block's words take about 100 MB.
@@ -69,7 +68,7 @@ def split_pieces(text: str) -> Iterator[tuple[int, str]]:
         yield start, text[start:end]
 
 
-def _filled(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+def _filled[Item](items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
     group: list[Item] = []
     total = 0
     for item in items:

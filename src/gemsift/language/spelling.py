@@ -24,7 +24,7 @@ class Spelling:
     form_terms: Ints
 
     @staticmethod
-    def of(terms: Terms) -> "Spelling":
+    def of(terms: Terms) -> Spelling:
         return Spelling(
             terms.tokens.lines, terms.tokens.counts, terms.word_forms, terms.form_lines, terms.form_terms
         )

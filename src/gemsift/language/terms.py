@@ -75,15 +75,15 @@ class Terms:
         languages[filled] = self.form_languages[self.form_ids[self.tokens.offsets[:-1][filled]]]
         return languages
 
-    def keep(self, kept: Flags) -> "Terms":
+    def keep(self, kept: Flags) -> Terms:
         """Only the flagged tokens."""
         return self._with(self.tokens.keep(kept))
 
-    def first(self, count: int) -> "Terms":
+    def first(self, count: int) -> Terms:
         """Only the first documents."""
         return self._with(self.tokens.first(count))
 
-    def _with(self, tokens: Tokens) -> "Terms":
+    def _with(self, tokens: Tokens) -> Terms:
         fewer = replace(self, tokens=tokens)
         # The forms are the same, so what was worked out about them still holds.
         vars(fewer).update(forms=self.forms, form_hashes=self.form_hashes, numbers=self.numbers)
@@ -116,7 +116,7 @@ class Analyzer:
         return {"languages": list(self.languages), "stop_words": stop_words, "stemmer": self.stemmer}
 
     @staticmethod
-    def from_json(saved: Mapping[str, Any]) -> "Analyzer":
+    def from_json(saved: Mapping[str, Any]) -> Analyzer:
         """The reverse of `as_json`; other keys are ignored. Raises ValueError on anything else."""
         languages, stop_words = saved.get("languages"), saved.get("stop_words")
         if not (languages and _is_words(languages) and (stop_words is None or _is_words(stop_words))):
@@ -129,7 +129,7 @@ class Analyzer:
 
     def terms(self, tokens: Tokens) -> Terms:
         tokens, words = self._by_language(tokens)
-        numbers, forms, stems = zip(*map(self._read, words, self.languages), strict=True)
+        numbers, forms, stems = zip(*map(self._read, words, self.languages, strict=True), strict=True)
         sizes = [len(own) for own in stems]
         word_forms = [own + int(first) for own, first in zip(numbers, offsets_of(sizes), strict=False)]
         # The empty stem of the dropped words sorts first, and so becomes -1.

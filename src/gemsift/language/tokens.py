@@ -47,17 +47,17 @@ class Tokens:
         """(tokens,) the document that holds each token."""
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.offsets))
 
-    def keep(self, kept: Flags) -> "Tokens":
+    def keep(self, kept: Flags) -> Tokens:
         """Only the flagged tokens. Where some are removed, the phrase breaks."""
         gaps = np.where(np.roll(kept, 1), self.gaps, GAP_BREAK).astype(np.uint8)
         return self._with(self.ids[kept], gaps[kept], offsets_of(kept)[self.offsets])
 
-    def first(self, count: int) -> "Tokens":
+    def first(self, count: int) -> Tokens:
         """Only the first documents."""
         end = self.offsets[count]
         return self._with(self.ids[:end], self.gaps[:end], self.offsets[: count + 1])
 
-    def _with(self, ids: Ints, gaps: Bytes, offsets: Ints) -> "Tokens":
+    def _with(self, ids: Ints, gaps: Bytes, offsets: Ints) -> Tokens:
         return Tokens(ids, gaps, offsets, self.lines, np.bincount(ids, minlength=len(self.counts)))
 
     def separator(self, token: int) -> str:

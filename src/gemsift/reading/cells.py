@@ -115,7 +115,7 @@ def _series(values: Sequence[Any]) -> pl.Series:
             return pl.Series(values, dtype=pl.Float64, strict=False)
         if kinds in _PLAIN_KINDS or _are_comparable_times(values, kinds):
             return pl.Series(values, dtype=pl.Int64 if kinds == {int} else None)
-    except (TypeError, OverflowError, UnicodeError):  # Integers past 64 bits; lone surrogates.
+    except TypeError, OverflowError, UnicodeError:  # Integers past 64 bits; lone surrogates.
         pass
     return _texts(values)
 

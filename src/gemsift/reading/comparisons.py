@@ -104,7 +104,7 @@ class Cells:
         if not dated or ":" in value:
             return first, first
         unit = "Y" if year else "D" if _DAY_OF_MONTH.search(value) else "M"
-        following = np.datetime64(int(first), "D").astype(f"M8[{unit}]") + 1
+        following = np.datetime64(int(first), "D").astype(f"M8[{unit}]") + np.ones((), f"m8[{unit}]")
         return first, float(np.nextafter(following.astype("M8[D]").astype(float), -np.inf))
 
 

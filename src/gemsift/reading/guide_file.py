@@ -27,7 +27,7 @@ _SYNTAX_FIXES = (
     ("", 'Put text in quotes and lists in brackets, as in keywords = ["late", "delay"], once in a group.'),
 )
 
-Places = dict[str, str]
+type Places = dict[str, str]
 
 
 class _Misfit(ValueError):

@@ -10,7 +10,7 @@ from gemsift.reading.missing import MISSING
 from gemsift.reading.names import ROW_LABEL, is_common_header, unique_names
 from gemsift.reading.wording import counted, excerpt
 
-Row = Sequence[str | None]
+type Row = Sequence[str | None]
 
 HEAD_ROWS = 60  # Room for a long preamble, and enough rows below it to show what each column holds.
 _MAX_PREAMBLE_ROWS = 20  # Export details seldom run past a dozen lines.

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias, cast
+from typing import Any, Protocol, cast
 
 import polars as pl
 
@@ -35,7 +35,7 @@ class ArrowData(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-Data: TypeAlias = (
+type Data = (
     str | os.PathLike[str] | Iterable[Any] | Mapping[str, Any] | pl.DataFrame | pl.LazyFrame | ArrowData
 )
 

@@ -67,7 +67,7 @@ def _read_lines(chunks: Iterable[bytes], source: str) -> Records:
     for text in map(bytes.decode, chunks):
         try:
             items = _parse_all(text)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             items = _parse_lines(text, line)
         line, keyed = line + text.count("\n"), keyed or any(isinstance(item, dict) for item in items)
         run = records_from_items(items, source, keyed)
@@ -102,17 +102,14 @@ def _has_record(line: str) -> bool:
 def _parse_line(line: str, number: int) -> Any:
     try:
         return _DECODER.decode(line.strip().removesuffix(","))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return Unreadable(line, f"line {number} is not valid JSON")
 
 
 def _fault(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
-        hint = " (JSON allows no comments, and no comma after the last item)"
-        is_lenient = error.doc[error.pos : error.pos + 1] in ("/", "#", "]", "}")
-        return (
-            f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}{hint * is_lenient}"
-        )
+        hint = " (JSON allows no comments)" * error.doc.startswith(("/", "#"), error.pos)
+        return f"{error.msg.removesuffix(' at')} at line {error.lineno}, column {error.colno}{hint}"
     if isinstance(error, RecursionError):
         return f"it is nested more than {MAX_NESTING} levels deep"
     return "a number has too many digits"

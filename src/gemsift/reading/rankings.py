@@ -127,7 +127,7 @@ def _from_json(text: bytes, role: _Role) -> pl.DataFrame | None:
         if query and doc and value and not isinstance(first[query], list | dict):
             return pl.read_ndjson(text, schema={query: pl.String, doc: pl.String, value: pl.Float64})
         return None if query and doc else _from_queries(json.loads(text), role)
-    except (ValueError, RecursionError, pl.exceptions.PolarsError):
+    except ValueError, RecursionError, pl.exceptions.PolarsError:
         return None
 
 
@@ -162,7 +162,7 @@ def _column(values: list[Any], likely: Any) -> pl.Series | list[Any]:
     """Polars takes values of the one likely type far faster than the general reader does."""
     try:
         return pl.Series(values, dtype=likely)
-    except (TypeError, ValueError, pl.exceptions.PolarsError):
+    except TypeError, ValueError, pl.exceptions.PolarsError:
         return values
 
 

@@ -26,7 +26,7 @@ def is_whole(values: Floats) -> bool:
 def is_signed_measure(values: Floats) -> bool:
     """Whether the first values show a plain number, whatever the rest are, which saves sorting them."""
     head = values[:_HEAD][~np.isnan(values[:_HEAD])]
-    return len(set(head.tolist())) > 2 and head.min() < 0 and not is_whole(head)
+    return len(set(head.tolist())) > 2 and float(head.min()) < 0 and not is_whole(head)
 
 
 def quantity_kind(ordered: Floats, *, has_unit: bool) -> str:

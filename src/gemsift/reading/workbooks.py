@@ -69,7 +69,7 @@ def _check_size(data: bytes, source: str) -> None:
                     check_shape(int(corner[2]), columns, source)
 
 
-def sheets_as_text(book: "ExcelReader") -> dict[str, pl.DataFrame]:
+def sheets_as_text(book: ExcelReader) -> dict[str, pl.DataFrame]:
     """The sheets that hold anything; hidden ones only when there are no others."""
     visible, hidden = {}, {}
     for name in book.sheet_names:
@@ -88,7 +88,7 @@ def _amount(cells: pl.DataFrame) -> int:
 
 
 def _read_sheet(
-    book: "ExcelReader", name: str, cells: pl.DataFrame, source: str
+    book: ExcelReader, name: str, cells: pl.DataFrame, source: str
 ) -> tuple[pl.DataFrame, list[str]]:
     top = pl.DataFrame([~is_blank(column) for column in cells]).max_horizontal().arg_true()[0]
     head = cells.slice(top, HEAD_ROWS).rows()
@@ -101,7 +101,7 @@ def _read_sheet(
     return table.filter(record_rows(table)), header_notes(head, header, source)
 
 
-def _with_types(book: "ExcelReader", name: str, texts: pl.DataFrame, start: int) -> pl.DataFrame:
+def _with_types(book: ExcelReader, name: str, texts: pl.DataFrame, start: int) -> pl.DataFrame:
     """Use the typed reading of each column, except where it loses cells, as it does with "NA"."""
     # Naming the empty columns' type keeps the library from printing a warning about each.
     empty: dict = {at: "string" for at, column in enumerate(texts) if column.null_count() == len(column)}

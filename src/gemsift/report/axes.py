@@ -9,7 +9,7 @@ from gemsift.results.values import clip, figure, iso_date, thousands_mark
 from gemsift.results.views import Scale
 
 #: A place from 0 to 1 along an axis, and its label.
-Tick = tuple[float, str]
+type Tick = tuple[float, str]
 
 # As many labels as fit under the narrowest chart, and how far apart they must be.
 _MOST_STEPS, _MOST_DATES, _LEAST_GAP = 5.5, 3, 0.17
@@ -62,7 +62,7 @@ def _dates(scale: Scale) -> list[tuple[float, str]]:
         values = np.linspace(scale.low, scale.high, 5)[1::2].tolist()
         return [(value, iso_date(value)[5:].replace("T", " ")) for value in values]
     first, last = np.array([scale.low, scale.high]).astype(np.int64).astype("M8[D]").astype(f"M8[{unit}]")
-    starts = np.arange(first + 1, last + 1)
+    starts = first + np.arange(1, (last - first).astype(int) + 1).astype(f"m8[{unit}]")
     starts = starts[:: math.ceil(len(starts) / _MOST_DATES)]
     return [(float(start.astype("M8[D]").astype(np.int64)), str(start)) for start in starts]
 

@@ -2,18 +2,16 @@
 
 import re
 from dataclasses import replace
-from typing import TypeVar
 
 from gemsift.reading.wording import counted
 from gemsift.results.grouping import Group, Grouping
 from gemsift.results.segments import Segmentation
 
-Result = TypeVar("Result", Grouping, Segmentation)
 # A note that names a row may quote its cell or its id.
 _ABOUT_A_ROW = re.compile(r"\b(?:rows?|lines?) \d|passed over", re.IGNORECASE)
 
 
-def without_records(result: Result) -> Result:
+def without_records[Result: (Grouping, Segmentation)](result: Result) -> Result:
     """Take out what the cards and notes quote. The picture of co-clusters has a line for each document."""
     notes = [note for note in result.notes if not _ABOUT_A_ROW.search(note)]
     if withheld := len(result.notes) - len(notes):

@@ -11,7 +11,7 @@ from gemsift.language.facts import Facts
 from gemsift.language.syntax import Sentence
 from gemsift.results.entities import EntityGraph
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -16,7 +16,7 @@ OWN_COLUMNS = ("row", "group", "group_name", "family", "subgroup", "confidence",
 #: The note of a row that a condition did not pick.
 LEFT_OUT = "left out by --where"
 #: A number, or as text a date in ISO form or a level.
-Value = float | str
+type Value = float | str
 
 
 @dataclass(frozen=True)

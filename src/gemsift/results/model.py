@@ -39,7 +39,7 @@ class Verdicts:
     reasons: Ints
     fits: Floats = field(default_factory=lambda: np.zeros(0))
 
-    def take(self, places: Ints) -> "Verdicts":
+    def take(self, places: Ints) -> Verdicts:
         """Those of these documents. The place -1 gets no group."""
 
         def taken(own: tuple[Any, int]) -> Any:
@@ -49,7 +49,7 @@ class Verdicts:
         return Verdicts(*map_items(taken, zip(vars(self).values(), (-1, -1, 0, 0, 0), strict=True)))
 
     @staticmethod
-    def join(parts: Iterable["Verdicts"]) -> "Verdicts":
+    def join(parts: Iterable[Verdicts]) -> Verdicts:
         rows = (vars(part).values() for part in parts)
         return Verdicts(*map(np.concatenate, zip([np.zeros(0, np.int64)] * 5, *rows, strict=True)))
 
@@ -60,7 +60,7 @@ class Settle(Protocol):
     def __call__(self, unpinned: Ints, scores: Floats) -> Ints:
         """The labels that are wanted, from the rule's labels and scores."""
 
-    def of(self, documents: Ints) -> "Settle":
+    def of(self, documents: Ints) -> Settle:
         """The same for only these documents of the corpus."""
 
 
@@ -75,7 +75,7 @@ class Block:
     settle: Callable[[Ints, Floats], Ints] | None
 
     @staticmethod
-    def of(corpus: Corpus, documents: Ints, settle: Settle | None) -> "Block":
+    def of(corpus: Corpus, documents: Ints, settle: Settle | None) -> Block:
         own = settle and settle.of(documents)
         texts = corpus.texts.detached(documents)
         vectors = None if corpus.vectors is None else corpus.vectors[documents]

@@ -20,7 +20,7 @@ from gemsift.storage import Contents
 MODEL_FILE = "model.gemsift"
 _TEXT, _TABLE = "text clustering", "table clustering"
 
-AnySorter = Sorter | TableSorter
+type AnySorter = Sorter | TableSorter
 
 
 def kept_model_file(id: str) -> str:

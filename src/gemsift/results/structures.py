@@ -20,7 +20,7 @@ class Taxon:
     size: int
     terms: tuple[str, ...]
     groups: tuple[int, ...]
-    children: tuple["Taxon", ...] = ()
+    children: tuple[Taxon, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

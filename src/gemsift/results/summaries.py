@@ -39,7 +39,7 @@ class Summaries:
         sentences: pl.DataFrame,
         phrases: list[list[str]],
         notes: tuple[str, ...],
-    ) -> "Summaries":
+    ) -> Summaries:
         """Give each label the sentences and phrases of its unit. `rows` holds each document's, from 0."""
         own = pl.DataFrame({"place": np.arange(len(units)), "unit": units})
         traced = sentences.with_columns(row=rows[sentences["document"].to_numpy()] + 1)

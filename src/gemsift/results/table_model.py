@@ -76,7 +76,7 @@ class Evidence:
     known: Ints
     usable: Flags
 
-    def take(self, rows: Ints) -> "Evidence":
+    def take(self, rows: Ints) -> Evidence:
         columns = [replace(own, values=own.values[rows], unread=own.unread[rows]) for own in self.columns]
         matrix = Features(self.matrix.space, columns, self.matrix.further[rows])
         return Evidence(columns, matrix, self.hashes[rows], self.known[rows], self.usable[rows])

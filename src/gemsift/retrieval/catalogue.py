@@ -29,14 +29,14 @@ class Catalogue:
     parquet: Bytes = field(default_factory=lambda: np.zeros(0, np.uint8))
 
     @staticmethod
-    def of(table: "pl.DataFrame", text: tuple[str, ...], id: str | None, title: str | None) -> "Catalogue":
+    def of(table: pl.DataFrame, text: tuple[str, ...], id: str | None, title: str | None) -> Catalogue:
         """Text columns are left out, unless they also name or title the documents."""
         buffer, kept = io.BytesIO(), table.drop(set(text) - {id, title}, strict=False)
         if kept.width:
             kept.write_parquet(buffer, statistics=False)
         return Catalogue(text, id, title, np.frombuffer(buffer.getvalue(), np.uint8))
 
-    def table(self, documents: int) -> "pl.DataFrame":
+    def table(self, documents: int) -> pl.DataFrame:
         """One row a document, or no columns. Texts that were added on their own have empty cells."""
         import polars as pl
 

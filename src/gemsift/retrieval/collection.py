@@ -93,7 +93,7 @@ class Collection:
         firsts = np.unique(np.concatenate(hashes)[filled], return_index=True)[1]
         return self.counts(filled[firsts[:SAMPLE]]).sorted_indices()
 
-    def extended(self, texts: Sequence[str]) -> tuple["Collection", Ints]:
+    def extended(self, texts: Sequence[str]) -> tuple[Collection, Ints]:
         """The collection with more documents, and the new number of each present term."""
         more = read_collection(texts, self.analyzer)
         ranked = rank_lines(self.stems.data.tobytes() + more.stems.data.tobytes())

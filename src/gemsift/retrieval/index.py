@@ -136,7 +136,7 @@ class Index:
             )
         return [make_snippet(text, parts.reader, weights) for text in texts]
 
-    def add(self, texts: str | Iterable[str | None], *, catalogue: Catalogue | None = None) -> "Index":
+    def add(self, texts: str | Iterable[str | None], *, catalogue: Catalogue | None = None) -> Index:
         """Append documents, which take the next rows. `catalogue` must cover the old rows and the new."""
         if catalogue is None and self.catalogue.id is not None:
             raise InputError(
@@ -147,7 +147,7 @@ class Index:
             self._parts, self.catalogue = self._parts.extended(listed), catalogue or self.catalogue
         return self
 
-    def prepare(self, rank: str = "hybrid") -> "Index":
+    def prepare(self, rank: str = "hybrid") -> Index:
         """Build now what a rank needs. A PLSI model is saved only if it has been built."""
         self.search("", 1, rank)
         return self
@@ -161,7 +161,7 @@ class Index:
         write_index(Path(path).expanduser(), self._parts, self.catalogue)
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Index":
+    def load(path: str | os.PathLike[str]) -> Index:
         """Open a saved index.
 
         Raises:

@@ -3,7 +3,7 @@
 import os
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -24,7 +24,6 @@ from gemsift.storage import Contents
 from gemsift.targets import refuse_foreign
 
 KIND = "index"
-Model = TypeVar("Model", bound=Latent)
 
 
 def check_replaceable(path: Path) -> None:
@@ -160,7 +159,7 @@ def _vectors(stored: Contents, name: str, count: int, width: int | None) -> Vect
     return Vectors(codes, stored.take(f"{name}_scales", np.float32, count))
 
 
-def _latent(stored: Contents, model: type[Model], count: int, terms: range) -> Model:
+def _latent[Model: Latent](stored: Contents, model: type[Model], count: int, terms: range) -> Model:
     name = model.__name__.lower()
     known = stored.take(f"{name}_terms", np.int64, None, within=terms)
     loadings = stored.take(f"{name}_loadings", np.float32, len(known), None)

@@ -50,7 +50,7 @@ class Meaning:
         places, excess = best_of(cosines - np.float32(_LEAST_NEAR), _NEAR_WORDS + 1)
         return self.terms[places], np.minimum(excess / (1 - _LEAST_NEAR), _MOST_NEAR)
 
-    def covering(self, collection: Collection, frequencies: Ints) -> "Meaning":
+    def covering(self, collection: Collection, frequencies: Ints) -> Meaning:
         """With the collection's further documents and words."""
         blocks = collection.blocks(len(self.vectors.scales))
         parts = map_threaded(_encoded, blocks, (collection.spellings, self.mean))

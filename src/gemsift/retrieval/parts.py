@@ -43,7 +43,7 @@ class Parts:
     learned: int
 
     @staticmethod
-    def of(texts: list[str] | Strings, analyzer: Analyzer, encoder: str, detect: bool) -> "Parts":
+    def of(texts: list[str] | Strings, analyzer: Analyzer, encoder: str, detect: bool) -> Parts:
         return Parts(texts, read_collection(texts, analyzer, detect=detect), encoder, detect, len(texts))
 
     def has(self, part: str) -> bool:
@@ -117,7 +117,7 @@ class Parts:
             yield Vectors.of(unit_rows(vectors) * _is_filled(texts[done : done + len(vectors)]))
             done += len(vectors)
 
-    def extended(self, texts: list[str] | Strings) -> "Parts":
+    def extended(self, texts: list[str] | Strings) -> Parts:
         """With more documents. A collection that is small, or has grown much, is learned afresh."""
         if self.learned < SAMPLE or len(self.texts) + len(texts) > _GROWTH * self.learned:
             grown = Parts.of(self._texts_with(texts), self.collection.analyzer, self.encoder, self.detect)
@@ -132,7 +132,7 @@ class Parts:
             return [*self.texts, *texts]
         return self.texts + (Strings.of_texts(texts) if isinstance(texts, list) else texts)
 
-    def _folded_in(self, texts: list[str] | Strings) -> "Parts":
+    def _folded_in(self, texts: list[str] | Strings) -> Parts:
         collection, moved = self.collection.extended(texts)
         grown = Parts(self._texts_with(texts), collection, self.encoder, self.detect, self.learned)
         for name in filter(self.has, ("lsi", "plsi")):

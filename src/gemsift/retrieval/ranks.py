@@ -16,8 +16,8 @@ from gemsift.retrieval.vectors import LEAST_COSINE
 from gemsift.retrieval.wording import Wording, static_trust, word_query
 
 #: Each query's first place, its distinct terms, and their counts or weights.
-Bags = tuple[Ints, Ints, Floats]
-Rank = Callable[[Parts, Sequence[str], Flags | None, Hits], None]
+type Bags = tuple[Ints, Ints, Floats]
+type Rank = Callable[[Parts, Sequence[str], Flags | None, Hits], None]
 
 # Each cosine's weight beside a lexical score of 0 to 1. Results change little from 0.4 to 1.
 _LSI_WEIGHT, _STATIC_WEIGHT = 0.6, 0.7

@@ -21,7 +21,7 @@ class Strings(Sequence[str]):
     offsets: Ints
 
     @staticmethod
-    def of_texts(texts: Any) -> "Strings":
+    def of_texts(texts: Any) -> Strings:
         """From a list or a Polars series, of which only a block is ever held as Python objects."""
         data, lengths = bytearray(), np.empty(len(texts), np.int64)
         for start in range(0, len(texts), _BLOCK_ROWS):
@@ -31,7 +31,7 @@ class Strings(Sequence[str]):
         return Strings(np.frombuffer(data, np.uint8), offsets_of(lengths + 1))
 
     @staticmethod
-    def of_lines(lines: bytes) -> "Strings":
+    def of_lines(lines: bytes) -> Strings:
         data = np.frombuffer(bytearray(lines), np.uint8)
         return Strings(data, np.append(0, np.flatnonzero(data == ord("\n")) + 1))
 
@@ -58,7 +58,7 @@ class Strings(Sequence[str]):
         data = self.data.data
         return (data[start : end - 1] for start, end in pairwise(self.offsets.data))
 
-    def __add__(self, other: "Strings") -> "Strings":
+    def __add__(self, other: Strings) -> Strings:
         offsets = np.append(self.offsets, other.offsets[1:] + len(self.data))
         return Strings(np.append(self.data, other.data), offsets)
 
@@ -66,7 +66,7 @@ class Strings(Sequence[str]):
         data, spans = self.data.data, (self.offsets[places].tolist(), self.offsets[places + 1].tolist())
         return [str(data[start : end - 1], "utf-8", "replace") for start, end in zip(*spans, strict=True)]
 
-    def pick(self, places: Ints) -> "Strings":
+    def pick(self, places: Ints) -> Strings:
         """As `take`, without making Python objects."""
         spots, offsets = ranges(self.offsets[places], self.lengths[places])
         return Strings(self.data[spots], offsets)

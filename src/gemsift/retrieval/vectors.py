@@ -23,13 +23,13 @@ class Vectors:
     scales: Floats
 
     @staticmethod
-    def of(rows: Floats) -> "Vectors":
+    def of(rows: Floats) -> Vectors:
         """The rows' directions."""
         vectors = Vectors(np.zeros(rows.shape, np.int8), np.zeros(len(rows), np.float32))
         _round(np.ascontiguousarray(rows, np.float32), vectors.codes, vectors.scales)
         return vectors
 
-    def followed_by(self, parts: Iterable["Vectors"], total: int) -> "Vectors":
+    def followed_by(self, parts: Iterable[Vectors], total: int) -> Vectors:
         """These rows and then the parts', `total` in all. Each part is dropped once it is copied."""
         joined, done = None, len(self.scales)
         for part in parts:

@@ -69,7 +69,7 @@ class HAC(TreeClusterer):
         self.distance_threshold = distance_threshold
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> "HAC":
+    def fit(self, X: Any, y: Any = None) -> HAC:
         """Build and cut the tree of an (n_samples, n_features) matrix. `y` is not used."""
         X, height = checked_matrix(self, X, reset=True), self.distance_threshold
         if height is None:

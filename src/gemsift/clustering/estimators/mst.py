@@ -50,7 +50,7 @@ class MSTClustering(TreeClusterer):
         self.p = p
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any = None) -> "MSTClustering":
+    def fit(self, X: Any, y: Any = None) -> MSTClustering:
         """Group the rows of an (n_samples, n_features) matrix. `y` is not used."""
         X, least = checked_matrix(self, X, reset=True), self.min_cluster_size
         if least is not None:

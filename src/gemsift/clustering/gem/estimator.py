@@ -152,7 +152,7 @@ class GEM(ClusterMixin, BaseEstimator):
         prior: Any = None,
         scheduler: str | None = None,
         client: Any = None,
-    ) -> "GEM":
+    ) -> GEM:
         """Find the groups of an (n_samples, n_features) matrix. `y` is not used.
 
         `prior` is (n_samples, m): each row's chance of being in each of m known groups. A one-hot row is

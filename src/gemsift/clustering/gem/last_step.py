@@ -31,7 +31,7 @@ def step_on_all(
     meter = Meter("Fitting all the rows", len(rows))
     for tally in tallies:
         meter.advance(size)
-        total = Tally._make(map(np.add, total, tally))
+        total = Tally._make(map(np.add, total, tally, strict=True))
     mixture = start.select(np.arange(start.size))
     maximise(problem, total, mixture, True, float(total.masses.sum()))
     return mixture

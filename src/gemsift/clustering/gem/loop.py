@@ -75,7 +75,7 @@ class Problem:
     def row_work(self, count: int) -> int:
         return count * (self.width**2 // 2 + 4 * self.width + 4 * len(self.starts) + 12)
 
-    def on(self, rows: Rows) -> "Problem":
+    def on(self, rows: Rows) -> Problem:
         return replace(self, rows=rows)
 
     def blank(self, count: int) -> Mixture:

@@ -5,7 +5,7 @@ from typing import Any
 
 from gemsift.clustering.gem.priors import Priors
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.blocks import Output, map_blocks, thread_count
+from gemsift.compute.blocks import map_blocks, thread_count
 from gemsift.compute.long_tables import Excerpt, Table
 from gemsift.compute.remote import is_distributed, map_threaded
 
@@ -13,10 +13,10 @@ from gemsift.compute.remote import is_distributed, map_threaded
 _PART_BLOCKS, _THREAD_PARTS = 32, 32
 
 #: Takes what all blocks share, a block's rows, their log priors and their weights if they have any.
-Step = Callable[[Any, Floats, Floats, Any], Output]
+type Step[Output] = Callable[[Any, Floats, Floats, Any], Output]
 
 
-def each_block(
+def each_block[Output](
     step: Step[Output],
     shared: Any,
     size: int,
@@ -39,7 +39,9 @@ def each_block(
         yield from outputs
 
 
-def _run_part(task: tuple[Step[Output], Any, int], part: tuple[Table, Priors, Floats | None]) -> list[Output]:
+def _run_part[Output](
+    task: tuple[Step[Output], Any, int], part: tuple[Table, Priors, Floats | None]
+) -> list[Output]:
     (step, shared, size), (table, priors, weights) = task, part
 
     def run(block: slice) -> Output:

@@ -17,7 +17,7 @@ class Path:
     """
 
     steps: list[Floats]
-    before: "Path | None" = None
+    before: Path | None = None
     sources: Ints | None = None
 
     def unrolled(self) -> Floats:

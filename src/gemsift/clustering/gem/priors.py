@@ -27,13 +27,13 @@ class Priors:
     kinds: Ints | None = None
 
     @staticmethod
-    def none(rows: int) -> "Priors":
+    def none(rows: int) -> Priors:
         return Priors(np.zeros((0, rows)))
 
     def __getitem__(self, rows: slice | Ints) -> Floats:
         return self.logs[:, rows if self.kinds is None else self.kinds[rows]]
 
-    def take(self, rows: slice | Ints) -> "Priors":
+    def take(self, rows: slice | Ints) -> Priors:
         return Priors(self[rows]) if self.kinds is None else Priors(self.logs, self.kinds[rows])
 
     def favourites(self, rows: Ints) -> Ints:

@@ -29,14 +29,14 @@ class Rows(NamedTuple):
     patterns: Ints
     priors: Floats
 
-    def take(self, rows: Ints) -> "Rows":
+    def take(self, rows: Ints) -> Rows:
         return Rows._make([array.take(rows, axis=-1) for array in self])
 
-    def by_pattern(self) -> "Rows":
+    def by_pattern(self) -> Rows:
         """Rows that miss the same numbers together, since they then share the work."""
         return self.take(np.argsort(self.patterns, kind="stable")) if self.patterns.any() else self
 
-    def unguided(self) -> "Rows":
+    def unguided(self) -> Rows:
         """The same rows with no prior memberships."""
         return self._replace(priors=self.priors[:0])
 
@@ -63,7 +63,7 @@ class Mixture(NamedTuple):
     shape: Ints
 
     @staticmethod
-    def standard(count: int, width: int, levels: int) -> "Mixture":
+    def standard(count: int, width: int, levels: int) -> Mixture:
         """Equal components, each the standard normal."""
         identities = np.tile(np.eye(width), (count, 1, 1))
         return Mixture(
@@ -81,7 +81,7 @@ class Mixture(NamedTuple):
     def size(self) -> int:
         return len(self.log_weights)
 
-    def select(self, components: Ints) -> "Mixture":
+    def select(self, components: Ints) -> Mixture:
         """A copy that holds these components, which may repeat."""
         own = [array.take(components, axis=0) for array in self[:-2]]
         return Mixture._make([*own, self.strengths.copy(), self.shape.copy()])
@@ -102,7 +102,7 @@ class Tally(NamedTuple):
     counts: Floats
 
     @staticmethod
-    def empty(mixture: Mixture) -> "Tally":
+    def empty(mixture: Mixture) -> Tally:
         arrays = mixture.log_weights, mixture.means, mixture.covariances, mixture.log_shares
         return Tally(*[np.zeros(array.shape) for array in arrays])
 
@@ -116,7 +116,7 @@ class Survey(NamedTuple):
     second: Floats
 
     @staticmethod
-    def empty(rows: int) -> "Survey":
+    def empty(rows: int) -> Survey:
         return Survey._make([*np.empty((2, rows), np.int64), *np.empty((2, rows))])
 
     @property

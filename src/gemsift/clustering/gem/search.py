@@ -12,7 +12,7 @@ from gemsift.clustering.gem.merging import merge_components
 from gemsift.clustering.gem.moves import grow, shrink
 from gemsift.clustering.gem.tempering import SAME, Plan, Replica, Tempered, is_heavy, map_chains, temper
 
-Start = Callable[[Problem, Replica, int, np.random.Generator], Replica]
+type Start = Callable[[Problem, Replica, int, np.random.Generator], Replica]
 
 _WHITENED: Start = partial(starts.by_seeding, whiten=True)
 STARTS: dict[str, tuple[Start, ...]] = {

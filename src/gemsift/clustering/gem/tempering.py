@@ -10,7 +10,7 @@ from gemsift.clustering.gem.loop import THREAD_WORK, Heat, Problem, State, itera
 from gemsift.clustering.gem.moves import Move, relocate
 from gemsift.clustering.gem.paths import Path
 from gemsift.compute.arrays import Floats, Ints
-from gemsift.compute.blocks import Output, map_items
+from gemsift.compute.blocks import map_items
 
 # A round's steps with drawn memberships, and the most steps of plain EM that then settle it.
 _HOT_STEPS, _SETTLING_STEPS = 6, 14
@@ -59,7 +59,7 @@ class Replica:
         labels: Ints | None = None,
         heat: Heat | None = None,
         goal: float = -math.inf,
-    ) -> "Replica":
+    ) -> Replica:
         """Where a move and then the loop lead."""
         means: list[Floats] = []
         state = iterate(
@@ -118,7 +118,9 @@ def is_heavy(problem: Problem, count: int) -> bool:
     return problem.size * problem.row_work(count) > THREAD_WORK // 4
 
 
-def map_chains(task: Callable[[int], Output], chains: int, problem: Problem, count: int) -> list[Output]:
+def map_chains[Output](
+    task: Callable[[int], Output], chains: int, problem: Problem, count: int
+) -> list[Output]:
     """Each chain's task, on threads if they would not just wait for each other."""
     return (
         map_items(task, range(chains))

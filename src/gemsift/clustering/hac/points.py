@@ -35,7 +35,7 @@ class Points:
     power: float
     cosine: bool
 
-    def euclidean(self, method: str) -> "Points":
+    def euclidean(self, method: str) -> Points:
         """The same points for a method that takes means, and so knows no other distance."""
         if self.power != 2:
             raise InputError(f"The {method} linkage needs the euclidean or cosine metric. Try average.")

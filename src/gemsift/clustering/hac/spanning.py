@@ -14,7 +14,7 @@ from gemsift.compute.blocks import map_blocks, threads
 from gemsift.compute.jit import kernel
 
 # Given some rows and every row's part, each one's nearest row in another part, and the cost.
-Search = Callable[[Ints, Ints], tuple[Ints, Floats]]
+type Search = Callable[[Ints, Ints], tuple[Ints, Floats]]
 
 
 def spanning_tree(points: Points) -> tuple[Ints, Floats]:

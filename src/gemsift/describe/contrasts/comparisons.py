@@ -47,7 +47,7 @@ class Comparison:
             both,
             self.evidence.sum(axis=1, keepdims=True),
             (self.covers * totals).sum(axis=1),
-            totals.sum(),
+            float(totals.sum()),
         )
 
     @cached_property

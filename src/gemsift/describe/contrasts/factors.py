@@ -110,8 +110,8 @@ def _quantity(field: Field, present: Floats) -> tuple[Ints, int, tuple[str, ...]
         edges = np.unique(quantiles(rising, _CUTS))
         steps = edges.searchsorted(present, "left") + edges.searchsorted(present, "right")
         return steps, 2 * len(edges) + 1, ()
-    comma = thousands_mark(distinct.min(initial=np.inf), distinct.max(initial=-np.inf))
-    step = np.diff(distinct).min(initial=1) / 100
+    comma = thousands_mark(float(distinct.min(initial=np.inf)), float(distinct.max(initial=-np.inf)))
+    step = float(np.diff(distinct).min(initial=1)) / 100
     labels = tuple(figure(value, step, field.prefix, field.suffix, comma) for value in distinct.tolist())
     return distinct.searchsorted(present), len(distinct), labels
 

@@ -69,7 +69,7 @@ class Moments:
             (means - reaches).clip(*bounds),
             (means + reaches).clip(*bounds),
         )
-        return list(map(_mean_figure, *(part.tolist() for part in parts)))
+        return list(map(_mean_figure, *(part.tolist() for part in parts), strict=True))
 
 
 def standardised(values: Floats) -> tuple[Floats, float, float]:

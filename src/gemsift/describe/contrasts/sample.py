@@ -36,7 +36,7 @@ class Marks:
         return sums_at(self.columns, self.count, values)
 
     @cached_property
-    def squared(self) -> "Marks":
+    def squared(self) -> Marks:
         return replace(self, values=self.values**2)
 
 

@@ -102,7 +102,7 @@ def fit_slopes(series: Marks, dates: Factor, weights: Floats, strata: Sequence[I
     pull, width, days = weights * time, int(codes.max()) + 1, dates.width
     daily = sums_at(dates.codes, days, pull * time)
     whole = (weights * time_within(dates, weights, everyone) ** 2).sum() if strata else daily.sum()
-    left, leverage = daily.sum() / max(whole, _TINY), daily / max(daily.sum(), _TINY)
+    left, leverage = float(daily.sum() / np.maximum(whole, _TINY)), daily / np.maximum(daily.sum(), _TINY)
     if left < _LEAST_LEFT or (freedom := 1 / (leverage**2).sum() - 1) < 1:
         nothing = np.zeros(series.count)
         return Slopes(nothing, Tests(nothing, nothing + 0.5, np.ones((2, series.count))), left)

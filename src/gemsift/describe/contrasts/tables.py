@@ -72,12 +72,12 @@ def _shown(factor: Factor, named: Collection[str]) -> list[int]:
 
 
 def _levels(factor: Factor, shown: list[int]) -> tuple[Level, ...]:
-    rows, evidence = factor.counts.sum(), factor.evidence.sum()
+    rows, evidence = int(factor.counts.sum()), float(factor.evidence.sum())
     levels = [
         Level(factor.labels[step], (factor.labels[step],), share_figure(factor.counts[step], rows, evidence))
         for step in shown
     ]
-    if shown and (rest := rows - factor.counts[shown].sum()):
+    if shown and (rest := rows - int(factor.counts[shown].sum())):
         others = len(np.unique(factor.values[factor.known])) - len(shown)
         levels.append(Level(counted(others, "other"), (), share_figure(rest, rows, evidence)))
     return tuple(levels)

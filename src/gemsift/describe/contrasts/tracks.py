@@ -67,7 +67,7 @@ class Track:
     @cached_property
     def spreads(self) -> Floats:
         """(series,) the standard deviations of the tamed values."""
-        total = max(self.weights.sum(), 1)
+        total = max(float(self.weights.sum()), 1)
         means = self.tamed.total(self.weights) / total
         return np.sqrt(np.maximum(self.tamed.squared.total(self.weights) / total - means**2, 0))
 
@@ -105,7 +105,7 @@ class Track:
         worth = evidence / self._dispersion[:, None]
         if self.measure is None or self.is_share:
             return [
-                list(map(share_figure, counts, rows.tolist(), own))
+                list(map(share_figure, counts, rows.tolist(), own, strict=True))
                 for counts, own in zip(sums.tolist(), worth.tolist(), strict=True)
             ]
         moments = Moments(rows, worth[0], sums[0], squares[0], self.centre, self.scale)

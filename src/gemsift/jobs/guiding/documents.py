@@ -35,7 +35,7 @@ class _Asked:
     sublabels: Ints
     loose: Flags
 
-    def take(self, documents: Ints | slice) -> "_Asked":
+    def take(self, documents: Ints | slice) -> _Asked:
         return _Asked(*(values[documents] for values in vars(self).values()))
 
 
@@ -185,7 +185,7 @@ class _Settler:
     firsts: Ints
     growing: Flags
 
-    def of(self, documents: Ints) -> "_Settler":
+    def of(self, documents: Ints) -> _Settler:
         """They are the whole sample, or lie beyond it."""
         count = len(self.learned) if documents[0] == 0 else 0
         learned, labels = self.learned[:count], self.labels[:count]

@@ -31,7 +31,7 @@ _LOG_ODDS = 6.0
 _CONDITION = re.compile(r"[<>=≤≥≠]| (?:in ?[(\[]|is |contains |between )", re.IGNORECASE)
 
 #: Makes a fitter of some rows, from their prior memberships and the number of groups.
-Fit = Callable[[Ints, Floats, int | None], Fitter]
+type Fit = Callable[[Ints, Floats, int | None], Fitter]
 
 
 def follow_table(request: Request, units: Units, evidence: Evidence, fitter_of: Fit) -> Following:

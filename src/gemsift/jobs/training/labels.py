@@ -16,7 +16,7 @@ from gemsift.reading.headers import is_blank
 from gemsift.reading.measurements import read_labels
 from gemsift.reading.wording import counted, listed
 
-Priors = Mapping[str, float] | str | Sequence[str] | None
+type Priors = Mapping[str, float] | str | Sequence[str] | None
 
 # The model holds a weight for each term in each class.
 _MOST_CLASSES = 1000
@@ -153,7 +153,7 @@ def _given_priors(priors: Priors) -> dict[str, float]:
     for name, share in pairs:
         try:
             given[str(name)] = value = float(share)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             value = 0.0
         if name == "" or not isfinite(value) or value <= 0:
             raise InputError(

@@ -174,7 +174,7 @@ class _Fitter:
         return Predictor(reader, weighing, rule, self.calibration, self.shares), terms
 
     @contextmanager
-    def _lesson(self, examples: Examples, reading: "_Reading", wide: Weighing) -> Iterator[Lesson]:
+    def _lesson(self, examples: Examples, reading: _Reading, wide: Weighing) -> Iterator[Lesson]:
         """Every row. Beyond the sample only the sums are kept, or the rows wait on disk if they must."""
         sampled, cuts = np.arange(len(self.labels)), _cuts(len(self.labels), len(examples.labels))
         if not cuts:

@@ -73,7 +73,7 @@ def _date(value: str | None) -> str | None:
     try:
         moment = parsedate_to_datetime(str(value))
         return (moment.astimezone(UTC) if moment.tzinfo else moment).strftime("%Y-%m-%d %H:%M:%S")
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

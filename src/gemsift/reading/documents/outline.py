@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any
 
 from gemsift.reading import limits
 from gemsift.reading.documents.repair import tidy
 
 BODY, DEEPEST, TITLE = 0, 6, 7  # A block's level. Headings are 1 to DEEPEST.
-Block: TypeAlias = tuple[int, str]
+type Block = tuple[int, str]
 
 _TITLE_CHARS = 200  # Longer than this, it is a paragraph in a heading's style.
 _FIRST_LINE = re.compile(r"[^\n|]{2,120}(?<![.,;:。])")

@@ -3,7 +3,7 @@
 import io
 import posixpath
 import zipfile
-from typing import Any, TypeAlias
+from typing import Any
 
 from lxml import etree
 
@@ -11,7 +11,7 @@ from gemsift.reading import limits
 from gemsift.reading.documents.outline import UnreadableError
 from gemsift.reading.documents.zips import check_expansion, read_member
 
-Element: TypeAlias = Any
+type Element = Any
 
 
 def parse_xml(data: bytes) -> Element:

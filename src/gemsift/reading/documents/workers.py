@@ -16,15 +16,12 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from gemsift.compute.blocks import thread_count
 from gemsift.errors import GemsiftError
 from gemsift.reading import limits
 from gemsift.reading.documents.outline import UnreadableError
-
-Item = TypeVar("Item")
-Output = TypeVar("Output")
 
 _MOST_WORKERS = 16  # Past this, the one process that feeds them is the limit.
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
@@ -40,7 +37,7 @@ class Worker:
         self._lock = threading.Lock()
         self.stopped = False
 
-    def call(self, function: Callable[..., Output], *arguments: Any) -> Output:
+    def call[Output](self, function: Callable[..., Output], *arguments: Any) -> Output:
         process = self._process or self._start()
         assert process.stdin
         assert process.stdout
@@ -58,7 +55,7 @@ class Worker:
             raise outcome
         return outcome
 
-    def _start(self) -> "subprocess.Popen[bytes]":
+    def _start(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self.stopped:
                 raise UnreadableError("was not read, because the run was stopped")
@@ -90,7 +87,9 @@ class Worker:
             process.wait()
 
 
-def map_with_workers(function: Callable[[Worker, Item], Output], items: Iterable[Item]) -> list[Output]:
+def map_with_workers[Item, Output](
+    function: Callable[[Worker, Item], Output], items: Iterable[Item]
+) -> list[Output]:
     """`function` of a worker and each item, in order. Items are drawn only as workers fall free."""
     workers = [Worker() for _ in range(min(thread_count(), _MOST_WORKERS))]
     queue, lock = enumerate(items), threading.Lock()
