@@ -143,7 +143,6 @@ def main():
     asked.update(*(part.CASES for part in (commands, estimators) if part.__name__.split(".")[1] in asked))
     if not arguments.bertopic:
         asked.discard(commands.BERTOPIC)
-    # An installer does this, and has done it for the peers.
     sizes, rows = sorted(map(SIZES.index, arguments.sizes)), []
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(arguments.data, Path(folder))
