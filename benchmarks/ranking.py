@@ -15,13 +15,19 @@ from pathlib import Path
 import ir_measures
 import numpy as np
 import polars as pl
+from ir_measures import AP, RR, IPrec, P, R, Rprec, SetF, SetP, SetR, nDCG
 
 import gemsift
 
-NAMES = {"precision": "SetP", "recall": "SetR", "F": "SetF", "precision@10": "P@10", "recall@10": "R@10"}
-NAMES |= {"MAP": "AP", "nDCG": "nDCG", "nDCG@10": "nDCG@10", "R-precision": "Rprec", "MRR": "RR"}
-PEER = [*NAMES.values(), *(f"IPrec@{step / 10}" for step in range(11))]
-MEASURES = [ir_measures.parse_measure(name) for name in PEER]
+NAMES = {"precision": SetP, "recall": SetR, "F": SetF, "precision@10": P @ 10, "recall@10": R @ 10}
+NAMES |= {"MAP": AP, "nDCG": nDCG, "nDCG@10": nDCG @ 10, "R-precision": Rprec, "MRR": RR}
+MEASURES = [*NAMES.values(), *(IPrec @ (step / 10) for step in range(11))]
+# A script, since the peer's own command cannot parse a measure's name on Python 3.14.
+PEER = f"""
+import sys
+from ir_measures import *
+print(calc_aggregate({MEASURES}, read_trec_qrels(sys.argv[1]), read_trec_run(sys.argv[2])))
+"""
 HITS, JUDGED = 1000, 100
 FORMS = ("files", "dicts", "command")
 
@@ -58,8 +64,8 @@ def nested(lines):
 
 def contenders(form, run, qrels):
     if form == "command":
-        lines = (["gemsift", "evaluate", run, "--qrels", qrels], ["ir_measures", qrels, run, *PEER])
-        return [lambda own=own: subprocess.check_output([sys.executable, "-m", *own]) for own in lines]
+        lines = (["-m", "gemsift", "evaluate", run, "--qrels", qrels], ["-c", PEER, qrels, run])
+        return [lambda own=own: subprocess.check_output([sys.executable, *own]) for own in lines]
     if form == "dicts":
         run, qrels = nested(ir_measures.read_trec_run(run)), nested(ir_measures.read_trec_qrels(qrels))
         return lambda: gemsift.evaluate(run, qrels=qrels), lambda: ir_measures.calc_aggregate(

@@ -162,7 +162,7 @@ def evaluate_run(inputs, size, _):
     from ranking import PEER, made_up
 
     run, qrels = made_up(size, inputs.folder)
-    return ["evaluate", run, "--qrels", qrels], [sys.executable, "-m", "ir_measures", qrels, run, *PEER]
+    return ["evaluate", run, "--qrels", qrels], script(PEER, qrels, run)
 
 
 def evaluate_groups(inputs, size, _):

@@ -263,6 +263,7 @@ def test_is_missing():
         ("shop,2010,2015\nLeeds,15,18\nYork,7,9\n", ["shop", "2010", "2015"]),
         (",1.5,20+\nLeeds,15,18\nYork,7,9\n", ["row_label", "1.5", "20+"]),
         (",15,18\nYork,7,9\nYork,8,3\n", ["column_1", "column_2", "column_3"]),
+        (",15,18\n2.5,7,9\n3.1,8,3\n", ["column_1", "column_2", "column_3"]),
         ("0,1,2\n3,1,1\n2,0,4\n", ["column_1", "column_2", "column_3"]),
         ("2001,2002\n1999,2005\n2010,2011\n", ["column_1", "column_2"]),
     ],

@@ -86,7 +86,6 @@ def learn_table_space(columns: Sequence[Column], rows: Ints, seed: int) -> tuple
 def _banded(scales: dict[str, Scale], values: dict[str, Floats]) -> dict[str, Scale]:
     """New scales for the columns with a spike, if the gaps that their spikes leave are too many."""
     spiked = {name: scale for name, scale in scales.items() if scale.spike is not None}
-    gaps = sum(np.mean(values[name] == scale.spike) for name, scale in spiked.items())
-    return (
-        {name: in_bands(scale, values[name]) for name, scale in spiked.items()} if gaps > _MOST_SPIKES else {}
-    )
+    if sum(np.mean(values[name] == scale.spike) for name, scale in spiked.items()) <= _MOST_SPIKES:
+        return {}
+    return {name: in_bands(scale, values[name]) for name, scale in spiked.items()}

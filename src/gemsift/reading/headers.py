@@ -127,8 +127,10 @@ def _has_blank_corner(row: Row, body: Sequence[Row]) -> bool:
     """Whether only its first cell is blank, above a different label in every row, as in a cross-table."""
     if len(row) < 3 or filled(row[:1]) or len(filled(row)) < len(row) - 1:
         return False
-    records = [cells for cells in body if filled(cells)]
-    return len(records) > 1 and len(set(filled([cells[0] for cells in records]))) == len(records)
+    firsts = [cells[0] for cells in body if filled(cells)]
+    # Measurements and texts differ in every row too, and the first of them may just be missing.
+    labels = {cell for cell in filled(firsts) if _is_label(cell) and (cell.isdigit() or not is_value(cell))}
+    return len(labels) == len(firsts) > 1
 
 
 def _is_label(cell: str) -> bool:
