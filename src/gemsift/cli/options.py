@@ -10,14 +10,14 @@ import click
 # The jobs check the places themselves, and say more about what is wrong with one.
 PATH = click.Path(readable=False, path_type=Path)
 
-type Decorator = Callable[[Any], Any]
 
-
-def option(names: str, metavar: str, help: str, **settings: Any) -> Decorator:
+def option[Command: Callable[..., Any]](
+    names: str, metavar: str, help: str, **settings: Any
+) -> Callable[[Command], Command]:
     return click.option(*names.split(), metavar=metavar, help=help, **settings)
 
 
-def flag(name: str, help: str) -> Decorator:
+def flag[Command: Callable[..., Any]](name: str, help: str) -> Callable[[Command], Command]:
     return click.option(name, is_flag=True, help=help)
 
 
@@ -27,7 +27,7 @@ path = partial(option, type=PATH)
 output = partial(path, "--output -o")
 
 
-def file_or_pipe(metavar: str, help: str) -> Decorator:
+def file_or_pipe[Command: Callable[..., Any]](metavar: str, help: str) -> Callable[[Command], Command]:
     """An output for which - means what leaving it out means."""
     return output(metavar, help, callback=lambda _, __, given: None if given == Path("-") else given)
 

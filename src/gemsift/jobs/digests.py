@@ -119,7 +119,6 @@ def _tally(scores: Floats) -> GroupSentiment | None:
     known = scores[~np.isnan(scores)]
     if 2 * len(known) <= len(scores):
         return None
-    negative, positive = (known <= -NEUTRAL).mean(), (known >= NEUTRAL).mean()
-    figures = known.mean(), negative, (np.abs(known) < NEUTRAL).mean(), positive
-    mean, low, middle, high = (round(float(figure), 3) + 0.0 for figure in figures)
-    return GroupSentiment(mean, low, middle, high, len(known))
+    averaged = known, known <= -NEUTRAL, np.abs(known) < NEUTRAL, known >= NEUTRAL
+    mean, negative, neutral, positive = (round(float(own.mean()), 3) + 0.0 for own in averaged)
+    return GroupSentiment(mean, negative, neutral, positive, len(known))
