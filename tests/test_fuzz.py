@@ -2,6 +2,7 @@
 
 import copy
 import json
+from unittest import mock
 
 import numpy as np
 import polars as pl
@@ -201,7 +202,9 @@ def damaged(contents, draw):
 def test_a_damaged_file_is_refused_or_works(stored, rows, tmp_path_factory, kind, data):
     path = tmp_path_factory.getbasetemp() / f"damaged-{kind}"
     path.write_bytes(storage.pack(damaged(stored[kind], data.draw)))
-    found = outcome(
-        lambda: gemsift.search(path, "late order") if kind == 3 else gemsift.assign(path, rows.head(8))
-    )
+    # A damaged name of an encoder would be looked up on the hub.
+    with mock.patch("huggingface_hub.constants.HF_HUB_OFFLINE", True):
+        found = outcome(
+            lambda: gemsift.search(path, "late order") if kind == 3 else gemsift.assign(path, rows.head(8))
+        )
     assert isinstance(found, str) or len(found) <= 10

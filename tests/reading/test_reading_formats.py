@@ -113,6 +113,7 @@ ERRORS = [
     ("a.PDF", "%PDF-1.7", "a.PDF is damaged or incomplete"),
     ("a.docx", "PK", "is not a .docx file"),
     ("a.7z", "7z", "Unpack"),
+    ("a.txt", "naïve café\nün café".encode()[:-1], "line 2: some bytes are not valid utf-8"),
     ("a.csv", bytes(range(256)) * 4, "not text"),
 ]
 

@@ -86,8 +86,7 @@ class Decoder:
                 self._encoding = self._detect(data if data.isascii() else data + _whole_letters(following))
                 if self._encoding != "ascii":
                     decoder = codecs.getincrementaldecoder(self._encoding)()
-            # Detection has checked every byte of a lone chunk.
-            if decoder and (at or following or self._encoding != "utf-8"):
+            if decoder:
                 data = self._decoded(decoder, data, last=not following)
             if following:
                 self._line += count_of(data, b"\n")
